@@ -1,0 +1,68 @@
+import { closest } from "fastest-levenshtein";
+import { z } from "zod";
+import { ShaderoptError } from "../ir/errors.js";
+import { passCatalogue } from "../passes/registry.js";
+
+/** The complaint about a name that is not among `valid`, with the nearest one. */
+export function unknownName(what: string, given: unknown, valid: readonly string[]): string {
+  const nearest = closest(String(given).slice(0, 100), valid);
+  return `Unknown ${what} ${JSON.stringify(given)}. Did you mean "${nearest}"? Valid: ${valid.join(", ")}.`;
+}
+
+function choice<const T extends readonly string[]>(what: string, values: T): z.ZodEnum<{ [K in T[number]]: K }> {
+  return z.enum(values, { error: (issue) => unknownName(what, issue.input, values) });
+}
+
+/** The items of a comma-separated string, or of several, as a repeated query parameter or flag gives them. */
+function splitList(given: unknown): unknown {
+  const parts = [given].flat();
+  if (!parts.every((part) => typeof part === "string")) return given;
+  return parts.flatMap((part) => part.split(",").map((item) => item.trim())).filter((item) => item !== "");
+}
+
+/** A set of names in the order of `values`, so that equal requests resolve to equal options. */
+function nameSet<const T extends readonly string[]>(what: string, values: T): z.ZodType<T[number][]> {
+  const names = z.array(choice(what, values)).overwrite((given) => values.filter((name) => given.includes(name)));
+  return z.preprocess(splitList, names);
+}
+
+const passNames = passCatalogue.map((pass) => pass.name);
+
+const fields = {
+  preset: choice("preset", ["speed", "size", "none"]).default("speed").describe("`none` reads, checks and writes"),
+  passes: nameSet("pass", passNames).optional().describe("Run only these passes"),
+  skip: nameSet("pass", passNames).default([]).describe("Leave these passes out"),
+  allow: nameSet("capability", ["Int8", "Int16", "Float16"])
+    .default([])
+    .describe("The device has these capabilities, so rewrites may add them"),
+  onError: choice("onError value", ["fail", "original"])
+    .default("fail")
+    .describe("`original`: when the optimizer itself fails on a sound module, return the input"),
+  detail: choice("detail", ["summary", "full"])
+    .default("summary")
+    .describe("`summary` counts every rewrite and lists up to 100; `full` lists all"),
+};
+
+export const optionsSchema = z.strictObject(fields, {
+  error: (issue) =>
+    issue.code === "unrecognized_keys" ? unknownName("option", issue.keys[0], Object.keys(fields)) : undefined,
+});
+
+/** Options with every default filled in: what a report shows, and what a result's cache key covers. */
+export type ResolvedOptions = z.output<typeof optionsSchema>;
+export const resolvedOptionsSchema = optionsSchema;
+
+/** Options as callers give them. Lists may also be comma-separated strings. */
+export type Options = {
+  [K in keyof ResolvedOptions]?: NonNullable<ResolvedOptions[K]> extends string
+    ? ResolvedOptions[K]
+    : ResolvedOptions[K] | string;
+};
+
+export function resolveOptions(given: unknown): ResolvedOptions {
+  const parsed = optionsSchema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const { code, path, message } = parsed.error.issues[0];
+  const explained = code === "invalid_value" || path.length === 0;
+  throw new ShaderoptError("invalid-option", explained ? message : `Option ${String(path[0])}: ${message}`);
+}

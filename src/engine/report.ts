@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { resolvedOptionsSchema } from "./options.js";
+
+const count = z.int().nonnegative();
+
+const moduleSummary = z.object({
+  sha256: z.string(),
+  bytes: count,
+  instructions: count.describe("Inside functions, less labels, delimiters, parameters and debug instructions"),
+});
+
+const remark = z.object({
+  pass: z.string(),
+  function: z.string().optional().describe("Absent for what concerns the whole module"),
+  location: z.object({ file: z.string(), line: count }).optional(),
+});
+
+export const reportSchema = z.object({
+  schemaVersion: z.literal(1),
+  engine: z.string(),
+  format: z.enum(["spirv"]),
+  options: resolvedOptionsSchema,
+  input: moduleSummary,
+  output: moduleSummary,
+  unchanged: z.string().optional().describe("Why the input was returned as it came, when it could not be optimized"),
+  featuresRemoved: z.array(z.string()),
+  passes: z.array(z.object({ name: z.string(), rewrites: count, ms: z.number(), rules: z.record(z.string(), count) })),
+  rewrites: z.array(remark.extend({ rule: z.string(), before: z.array(z.string()), after: z.array(z.string()) })),
+  rewritesOmitted: count,
+  missed: z.array(remark.extend({ reason: z.string(), hint: z.string() })),
+});
+
+export type Report = z.infer<typeof reportSchema>;
