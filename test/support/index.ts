@@ -1,0 +1,6 @@
+export { count } from "./binary.js";
+export { describeWith, expectSameBehaviour, expectValid } from "./expectations.js";
+export { runOnLavapipe } from "./lavapipe.js";
+export { startRedis, type RedisServer } from "./redis.js";
+export { assemble, casePath, caseRunFlags, compileGlsl, loadCase, spirvDis } from "./shaders.js";
+export { strictestValidation } from "./validation.js";

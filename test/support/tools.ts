@@ -1,0 +1,120 @@
+// The outside tools that judge the optimizer: what each is, where it comes from, and whether it is here.
+import { spawnSync, type SpawnSyncOptions } from "node:child_process";
+import { hash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
+import { machine } from "node:os";
+import { basename, delimiter, join } from "node:path";
+import which from "which";
+import { cacheFolder } from "./folders.js";
+
+export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "redis";
+
+interface Tool {
+  conda: string[];
+  apt: string[];
+  /** Throws what is wrong unless the tool is here and recent enough. */
+  probe(): void;
+}
+
+export const tools: Record<ToolName, Tool> = {
+  "spirv-tools": {
+    conda: ["spirv-tools"],
+    apt: ["spirv-tools"],
+    probe: () => requireProgram("spirv-val", /SPIRV-Tools v?([\d.]+)/, "2025.1"),
+  },
+  glslang: {
+    conda: ["glslang"],
+    apt: ["glslang-tools"],
+    probe: () => requireProgram("glslangValidator", /Glslang Version: (?:\d+:)?([\d.]+)/, "15.0"),
+  },
+  lavapipe: {
+    conda: ["mesa-lavapipe", "libvulkan-loader", "libvulkan-headers", ...(isOnPath("cc") ? [] : ["gcc"])],
+    apt: ["mesa-vulkan-drivers", "libvulkan-dev", "gcc", "libc6-dev"],
+    probe() {
+      lavapipeManifest();
+      vulkanRunner();
+    },
+  },
+  redis: {
+    conda: ["redis-server"],
+    apt: ["redis-server"],
+    probe: () => requireProgram("redis-server", /v=([\d.]+)/, "6.2"),
+  },
+};
+
+export const toolNames = Object.keys(tools) as ToolName[];
+export const toolsFolder = join(cacheFolder, "tools");
+
+/** Each tool has a conda environment of its own, so that one failed installation spoils no other. */
+export function prefixOf(name: ToolName) {
+  return join(toolsFolder, name);
+}
+
+/** Why the tool cannot be used, or undefined when it can. */
+export function problemWith(name: ToolName) {
+  try {
+    tools[name].probe();
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+export function isOnPath(program: string) {
+  return which.sync(program, { nothrow: true }) !== null;
+}
+
+/** Copies installed for the tests come first: they exist because those on PATH were missing or too old. */
+export function pathOf(program: string) {
+  const path = [...toolNames.map((name) => join(prefixOf(name), "bin")), process.env.PATH].join(delimiter);
+  return which.sync(program, { path });
+}
+
+/** A program ran, and said no. */
+export class ProgramFailed extends Error {}
+
+/** Runs a program to its end and returns its standard output. */
+export function run(program: string, args: readonly string[], options: Omit<SpawnSyncOptions, "encoding"> = {}) {
+  const result = spawnSync(pathOf(program), args, { maxBuffer: Infinity, ...options });
+  if (result.status === 0) return result.stdout;
+  if (result.status === null && result.error) throw result.error;
+  const complaint = result.stderr?.length ? result.stderr : result.stdout;
+  const ending = result.signal ?? `status ${result.status}`;
+  throw new ProgramFailed(complaint?.toString().trim() || `${basename(program)} ended with ${ending}`);
+}
+
+function requireVersion(what: string, found: string | undefined, least: string) {
+  if (found === undefined || found.localeCompare(least, "en", { numeric: true }) < 0) {
+    throw new Error(`${what} is version ${found ?? "unknown"}, and ${least} or later is needed`);
+  }
+}
+
+function requireProgram(program: string, versionPattern: RegExp, least: string) {
+  requireVersion(program, versionPattern.exec(run(program, ["--version"]).toString())?.[1], least);
+}
+
+/** The file that points the Vulkan loader at lavapipe. */
+export function lavapipeManifest() {
+  const manifest = [prefixOf("lavapipe"), "/usr"]
+    .flatMap((prefix) => [`lvp_icd.${machine()}.json`, "lvp_icd.json"].map((name) => [prefix, name]))
+    .map(([prefix, name]) => join(prefix, "share/vulkan/icd.d", name))
+    .find(existsSync);
+  if (!manifest) throw new Error("not found: the lavapipe driver");
+  requireVersion("lavapipe's Vulkan", JSON.parse(readFileSync(manifest, "utf8")).ICD.api_version, "1.4");
+  return manifest;
+}
+
+/** `vkrun.c`, compiled once for each version of its source. */
+export function vulkanRunner() {
+  const source = join(import.meta.dirname, "vkrun.c");
+  const runner = join(toolsFolder, `vkrun-${hash("sha256", readFileSync(source)).slice(0, 12)}`);
+  if (existsSync(runner)) return runner;
+
+  const prefix = prefixOf("lavapipe");
+  const search = [`-I${prefix}/include`, `-L${prefix}/lib`, `-Wl,-rpath,${prefix}/lib`];
+  const unfinished = `${runner}.${process.pid}`;
+  mkdirSync(toolsFolder, { recursive: true });
+  run("cc", ["-O1", ...search, "-o", unfinished, source, "-lvulkan"]);
+  renameSync(unfinished, runner);
+  return runner;
+}
