@@ -1,6 +1,7 @@
 // Just enough decoding of SPIR-V to measure it. It shares no code with the reader that it helps to judge.
 
 const magic = 0x07230203;
+const headerWords = 5;
 
 function wordsOf(module: Uint8Array) {
   const view = new DataView(module.buffer, module.byteOffset, module.byteLength);
@@ -26,7 +27,7 @@ const Op = {
   NoLine: 317,
   ExtInstWithForwardRefs: 4433,
 };
-const uncounted = new Set([Op.Function, Op.FunctionParameter, Op.FunctionEnd, Op.Label, Op.Line, Op.NoLine]);
+const uncounted = new Set([Op.FunctionParameter, Op.Label, Op.Line, Op.NoLine]);
 const debugSetName = /^(NonSemantic\.|OpenCL\.DebugInfo\.100|DebugInfo)/;
 
 export interface Counts {
@@ -38,29 +39,46 @@ export interface Counts {
   loops: number;
 }
 
+/** Calls `visit` with each instruction's opcode and range of words, and whether it lies within a function. */
+function walk(module: Uint8Array, visit: (op: number, start: number, end: number, inBody: boolean) => void) {
+  const word = wordsOf(module);
+  let inBody = false;
+  for (let start = headerWords, end; 4 * start < module.length; start = end) {
+    const op = word(start) & 0xffff;
+    end = start + (word(start) >>> 16);
+    if (end === start) throw new Error(`An instruction of no length at word ${start}`);
+    if (op === Op.FunctionEnd) inBody = false;
+    visit(op, start, end, inBody);
+    if (op === Op.Function) inBody = true;
+  }
+}
+
 export function count(module: Uint8Array): Counts {
   const word = wordsOf(module);
   const text = (start: number, end: number) =>
     String.fromCharCode(
-      ...Array.from({ length: 4 * (end - start) }, (_, i) => (word(start + (i >> 2)) >> (8 * i)) & 0xff),
+      ...Array.from({ length: 4 * (end - start) }, (_, i) => (word(start + (i >> 2)) >> (8 * (i & 3))) & 0xff),
     );
 
   const counts = { bytes: module.length, instructions: 0, calls: 0, loops: 0 };
   const debugSets = new Set<number>();
-  let inFunction = false;
-  for (let at = 5, length; 4 * at < module.length; at += length) {
-    const op = word(at) & 0xffff;
-    length = word(at) >>> 16;
-    if (length === 0) throw new Error(`An instruction of no length at word ${at}`);
-
-    if (op === Op.ExtInstImport && debugSetName.test(text(at + 2, at + length))) debugSets.add(word(at + 1));
-    if (op === Op.Function || op === Op.FunctionEnd) inFunction = op === Op.Function;
-    if (!inFunction || uncounted.has(op)) continue;
-    if ((op === Op.ExtInst || op === Op.ExtInstWithForwardRefs) && debugSets.has(word(at + 3))) continue;
+  walk(module, (op, start, end, inBody) => {
+    if (op === Op.ExtInstImport && debugSetName.test(text(start + 2, end))) debugSets.add(word(start + 1));
+    if (!inBody || uncounted.has(op)) return;
+    if ((op === Op.ExtInst || op === Op.ExtInstWithForwardRefs) && debugSets.has(word(start + 3))) return;
 
     counts.instructions++;
     if (op === Op.FunctionCall) counts.calls++;
     if (op === Op.LoopMerge) counts.loops++;
-  }
+  });
   return counts;
+}
+
+/** The module with its functions emptied: no longer valid, but much quicker to disassemble. */
+export function withoutCode(module: Uint8Array) {
+  const kept = [module.subarray(0, 4 * headerWords)];
+  walk(module, (_op, start, end, inBody) => {
+    if (!inBody) kept.push(module.subarray(4 * start, 4 * end));
+  });
+  return Buffer.concat(kept);
 }

@@ -1,7 +1,10 @@
 // The helpers that need vitest. The rest of this folder also serves the benchmarks and the corpus check.
 import { describe, expect, it } from "vitest";
 import { adviceOnMissing } from "./install.js";
+import { interfaceFault, interfaceOf, type Leave } from "./interface.js";
 import { firstDifference, runOnLavapipe, untouchedBuffers, type RunOptions } from "./lavapipe.js";
+import type { Fault } from "./listing.js";
+import { roundTripFault } from "./round-trip.js";
 import type { ToolName } from "./tools.js";
 import { strictestValidation, validationError } from "./validation.js";
 
@@ -35,4 +38,18 @@ export function expectSameBehaviour(
   if (expected.equals(untouchedBuffers(input, flags, options))) expect.fail("The input changes no buffer");
   const difference = firstDifference(expected, runOnLavapipe(output, flags, options));
   if (difference) expect.fail(`The output leaves ${difference}`);
+}
+
+function expectNoFault(fault: Fault | undefined) {
+  if (fault) expect.fail(`The output ${fault.what}: ${fault.where}`);
+}
+
+/** The output keeps what a host relies on, and needs no new capability, extension or version. */
+export function expectSameInterface(input: Uint8Array, output: Uint8Array, leave?: Leave) {
+  expectNoFault(interfaceFault(interfaceOf(input, leave), interfaceOf(output, leave), leave));
+}
+
+/** The two differ at most in ids and in the order of declarations. */
+export function expectSameModule(input: Uint8Array, output: Uint8Array) {
+  expectNoFault(roundTripFault(input, output));
 }

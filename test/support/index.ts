@@ -1,5 +1,11 @@
 export { count } from "./binary.js";
-export { describeWith, expectSameBehaviour, expectValid } from "./expectations.js";
+export {
+  describeWith,
+  expectSameBehaviour,
+  expectSameInterface,
+  expectSameModule,
+  expectValid,
+} from "./expectations.js";
 export { runOnLavapipe } from "./lavapipe.js";
 export { startRedis, type RedisServer } from "./redis.js";
 export { assemble, casePath, caseRunFlags, compileGlsl, loadCase, spirvDis } from "./shaders.js";

@@ -1,12 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { withTempFolder } from "./folders.js";
-import { lavapipeManifest, run, vulkanRunner } from "./tools.js";
+import { lavapipeManifest, runWithin, vulkanRunner } from "./tools.js";
 
 export interface RunOptions {
   /** Bytes laid over the start of the first buffer. */
   input?: NodeJS.ArrayBufferView;
-  /** A limit on CPU time, which unlike the clock does not depend on how busy the machine is. */
   cpuSeconds?: number;
 }
 
@@ -20,7 +19,7 @@ export function runOnLavapipe(
     writeFileSync(join(cwd, "module"), module);
     if (input) writeFileSync(join(cwd, "input"), input);
     const command = [vulkanRunner(), "run", "module", ...flags, ...(input ? ["--input", "input"] : [])];
-    return run("sh", ["-c", `ulimit -c 0; ulimit -S -t ${cpuSeconds}; exec "$@"`, "vkrun", ...command], {
+    return runWithin(cpuSeconds, command, {
       cwd,
       // One thread runs the workgroups in one order, so that even racing shaders mostly repeat themselves.
       env: { ...process.env, VK_ICD_FILENAMES: lavapipeManifest(), LP_NUM_THREADS: "0" },

@@ -3,11 +3,11 @@ import { spawnSync, type SpawnSyncOptions } from "node:child_process";
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { machine } from "node:os";
-import { basename, delimiter, join } from "node:path";
+import { delimiter, join } from "node:path";
 import which from "which";
 import { cacheFolder } from "./folders.js";
 
-export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "redis";
+export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "redis" | "gnu-time";
 
 interface Tool {
   conda: string[];
@@ -39,6 +39,11 @@ export const tools: Record<ToolName, Tool> = {
     conda: ["redis-server"],
     apt: ["redis-server"],
     probe: () => requireProgram("redis-server", /v=([\d.]+)/, "6.2"),
+  },
+  "gnu-time": {
+    conda: ["time"],
+    apt: ["time"],
+    probe: () => run("time", ["-f", "%M", "true"]),
   },
 };
 
@@ -73,14 +78,21 @@ export function pathOf(program: string) {
 /** A program ran, and said no. */
 export class ProgramFailed extends Error {}
 
+type RunOptions = Omit<SpawnSyncOptions, "encoding">;
+
 /** Runs a program to its end and returns its standard output. */
-export function run(program: string, args: readonly string[], options: Omit<SpawnSyncOptions, "encoding"> = {}) {
+export function run(program: string, args: readonly string[], options: RunOptions = {}) {
   const result = spawnSync(pathOf(program), args, { maxBuffer: Infinity, ...options });
   if (result.status === 0) return result.stdout;
   if (result.status === null && result.error) throw result.error;
   const complaint = result.stderr?.length ? result.stderr : result.stdout;
   const ending = result.signal ?? `status ${result.status}`;
-  throw new ProgramFailed(complaint?.toString().trim() || `${basename(program)} ended with ${ending}`);
+  throw new ProgramFailed(complaint?.toString().trim() || `The program ended with ${ending}`);
+}
+
+/** Runs a command under a limit on CPU time, which unlike the clock does not depend on how busy the machine is. */
+export function runWithin(cpuSeconds: number, command: readonly string[], options?: RunOptions) {
+  return run("sh", ["-c", `ulimit -c 0; ulimit -S -t ${cpuSeconds}; exec "$@"`, "sh", ...command], options);
 }
 
 function requireVersion(what: string, found: string | undefined, least: string) {
