@@ -1,6 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { ShaderoptError } from "../ir/errors.js";
+import { GRANTABLE } from "../ir/target.js";
 import { passCatalogue } from "../passes/registry.js";
 
 /** The complaint about a name that is not among `valid`, with the nearest one. */
@@ -26,13 +27,43 @@ function nameSet<const T extends readonly string[]>(what: string, values: T): z.
   return z.preprocess(splitList, names);
 }
 
+/** `ID:VALUE` items, or an object, as an object of strings with sorted keys. */
+function parseAssignments(given: unknown, context: z.RefinementCtx): unknown {
+  const items = splitList(given);
+  if (typeof items !== "object" || items === null) return given;
+  const pairs = Array.isArray(items)
+    ? items.map((item) => /^(.*?)\s*[:=]\s*([^:=]+)$/s.exec(String(item))?.slice(1) ?? ["", String(item)])
+    : Object.entries(items).map(([key, value]) => [key, String(value)]);
+  const values = new Map<string, string>();
+  for (const [key, value] of pairs) {
+    if (key === "") context.addIssue(`${JSON.stringify(value)} is not of the form ID:VALUE.`);
+    else if ((values.get(key) ?? value) !== value) context.addIssue(`${JSON.stringify(key)} is given two values.`);
+    values.set(key, value);
+  }
+  return Object.fromEntries([...values].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 const passNames = passCatalogue.map((pass) => pass.name);
 
 const fields = {
   preset: choice("preset", ["speed", "size", "none"]).default("speed").describe("`none` reads, checks and writes"),
   passes: nameSet("pass", passNames).optional().describe("Run only these passes"),
   skip: nameSet("pass", passNames).default([]).describe("Leave these passes out"),
-  allow: nameSet("capability", ["Int8", "Int16", "Float16"])
+  bounds: choice("bounds value", ["robust", "assume"])
+    .default("robust")
+    .describe("`assume`: the shader never relies on out-of-bounds behaviour"),
+  math: choice("math value", ["exact", "relaxed"])
+    .default("exact")
+    .describe("`relaxed`: what the API permits for operations not marked precise"),
+  spec: z
+    .preprocess(parseAssignments, z.record(z.string(), z.string()))
+    .default({})
+    .describe("Fix specialization constants, by id or name: `ID:VALUE,...`"),
+  strip: choice("strip value", ["none", "debug"])
+    .default("none")
+    .describe("`debug` removes names and debug information"),
+  interface: choice("interface value", ["keep", "trim"]).default("keep").describe("`trim` drops unused resources"),
+  allow: nameSet("capability", GRANTABLE)
     .default([])
     .describe("The device has these capabilities, so rewrites may add them"),
   onError: choice("onError value", ["fail", "original"])
@@ -54,10 +85,10 @@ export const resolvedOptionsSchema = optionsSchema;
 
 /** Options as callers give them. Lists may also be comma-separated strings. */
 export type Options = {
-  [K in keyof ResolvedOptions]?: NonNullable<ResolvedOptions[K]> extends string
+  [K in Exclude<keyof ResolvedOptions, "spec">]?: NonNullable<ResolvedOptions[K]> extends string
     ? ResolvedOptions[K]
     : ResolvedOptions[K] | string;
-};
+} & { spec?: string | Record<string, string | number | bigint | boolean> };
 
 export function resolveOptions(given: unknown): ResolvedOptions {
   const parsed = optionsSchema.safeParse(given);

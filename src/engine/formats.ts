@@ -1,0 +1,41 @@
+import { ShaderoptError } from "../ir/errors.js";
+import { checkLimit, MAX_MODULE_BYTES } from "../ir/limits.js";
+import type { Module } from "../ir/module.js";
+import { countInstructions, isSpirv, parseBinary, toBytes } from "../spirv/binary.js";
+import { disassembleSpirv } from "../spirv/disassemble.js";
+import { readSpirv } from "../spirv/read/index.js";
+import { writeSpirv, type WriteOptions } from "../spirv/write/index.js";
+import { describeForeign } from "./foreign.js";
+
+/** A module whose outer layer has been checked. */
+export interface Source {
+  readonly instructions: number;
+  /** A new, verified copy each time. */
+  read(): Module;
+  write(module: Module, options: WriteOptions): { bytes: Uint8Array; instructions: number };
+  disassemble(): string;
+}
+
+function openSpirv(bytes: Uint8Array): Source {
+  const binary = parseBinary(bytes);
+  return {
+    instructions: countInstructions(binary.words),
+    read: () => readSpirv(binary),
+    write(module, options) {
+      const words = writeSpirv(module, options);
+      const instructions = countInstructions(words);
+      return { bytes: toBytes(words, binary.swapped), instructions };
+    },
+    disassemble: () => disassembleSpirv(binary),
+  };
+}
+
+export const formats = { spirv: openSpirv };
+export type Format = keyof typeof formats;
+
+/** Looks only at the size and the first bytes, so that a service can refuse before it queues. */
+export function detectFormat(bytes: Uint8Array): Format {
+  checkLimit("The module's size in bytes", bytes.length, MAX_MODULE_BYTES);
+  if (isSpirv(bytes)) return "spirv";
+  throw new ShaderoptError("not-a-module", `This is not a SPIR-V module: ${describeForeign(bytes)}`);
+}

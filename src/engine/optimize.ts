@@ -1,0 +1,103 @@
+import { hash } from "node:crypto";
+import { ShaderoptError, UnsupportedModule } from "../ir/errors.js";
+import { InvalidIr } from "../ir/verify.js";
+import { PassManager, type Plan } from "../passes/manager.js";
+import { detectFormat, formats, type Source } from "./formats.js";
+import { resolveOptions, type Options, type ResolvedOptions } from "./options.js";
+import { planFor } from "./presets.js";
+import type { Report } from "./report.js";
+import { engineVersion } from "./version.js";
+
+export interface Result {
+  module: Uint8Array;
+  report: Report;
+}
+
+/** A written module, and what the report says of how it came to be. */
+interface Outcome extends Pick<
+  Report,
+  "unchanged" | "featuresRemoved" | "passes" | "rewrites" | "rewritesOmitted" | "missed"
+> {
+  bytes: Uint8Array;
+  instructions: number;
+}
+
+/** Optimizes one module. Throws `ShaderoptError`, and nothing else. */
+export function optimize(bytes: Uint8Array, options: Options = {}): Result {
+  const resolved = resolveOptions(options);
+  const format = detectFormat(bytes);
+  const source = formats[format](bytes);
+  const { bytes: module, instructions, ...account } = attempt(bytes, source, resolved);
+  const report: Report = {
+    schemaVersion: 1,
+    engine: engineVersion,
+    format,
+    options: resolved,
+    input: { sha256: hash("sha256", bytes), bytes: bytes.length, instructions: source.instructions },
+    output: { sha256: hash("sha256", module), bytes: module.length, instructions },
+    ...account,
+  };
+  return { module, report };
+}
+
+function attempt(bytes: Uint8Array, source: Source, options: ResolvedOptions): Outcome {
+  const plan = planFor(options);
+  try {
+    return run(source, plan);
+  } catch (error) {
+    const original = (unchanged: string): Outcome => {
+      const nothingDone = { featuresRemoved: [], passes: [], rewrites: [], rewritesOmitted: 0, missed: [] };
+      return { bytes: Uint8Array.from(bytes), instructions: source.instructions, unchanged, ...nothingDone };
+    };
+    if (error instanceof UnsupportedModule)
+      return original(`The module was returned as it came, because ${error.message}.`);
+    if (error instanceof ShaderoptError && error.code !== "optimizer-failed") throw error;
+    const failure = diagnose(source, plan, error);
+    if (options.onError === "original") return original(failure.message);
+    throw failure;
+  }
+}
+
+function run(source: Source, plan: Plan): Outcome {
+  const module = source.read();
+  const manager = new PassManager(module, plan);
+  manager.run();
+  const { remarks, featuresRemoved } = manager.context;
+  const { rewrites } = remarks;
+  return {
+    ...source.write(module, { verbatim: !manager.changed, compactIds: plan.preset === "size" }),
+    featuresRemoved,
+    passes: manager.tallies.map(({ name, rewrites, ms, rules }) => ({
+      name,
+      rewrites,
+      ms: Math.round(ms * 1000) / 1000,
+      rules: Object.fromEntries(rules),
+    })),
+    rewrites,
+    rewritesOmitted: remarks.total - rewrites.length,
+    missed: remarks.missed,
+  };
+}
+
+/** Runs again with the verifier after every pass, to name the one at fault. */
+function diagnose(source: Source, plan: Plan, cause: unknown): ShaderoptError {
+  let manager: PassManager | undefined;
+  let pass = "write";
+  try {
+    manager = new PassManager(source.read(), { ...plan, paranoid: true });
+    manager.run();
+  } catch (error) {
+    pass = manager?.running ?? "read";
+    cause = error;
+  }
+  const where = cause instanceof InvalidIr && manager ? ` at ${manager.context.target.describe(cause.value)}` : "";
+  const reason = cause instanceof Error ? cause.message : String(cause);
+  const advice =
+    "If spirv-val accepts the module, this is a bug in shaderopt: until it is fixed, skip that pass or set onError=original.";
+  return new ShaderoptError(
+    "optimizer-failed",
+    `The ${pass} step failed${where}: ${reason}. ${advice}`,
+    { pass },
+    { cause },
+  );
+}

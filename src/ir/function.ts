@@ -1,0 +1,63 @@
+import { Block } from "./block.js";
+import { Constructs } from "./constructs.js";
+import { Flag } from "./flags.js";
+import { analyzeFlow, type Flow } from "./flow.js";
+import type { Module } from "./module.js";
+import { Op } from "./op.js";
+import type { Type } from "./types.js";
+import type { Location, Value } from "./value.js";
+
+export class Func {
+  readonly parameters: Value[] = [];
+  /** The entry comes first. Empty for a function that is only declared. */
+  blocks: Block[] = [];
+  endLocation: Location | null = null;
+  private currentFlow: Flow | null = null;
+  private currentConstructs: Constructs | null = null;
+
+  /** `value` is how calls and entry points refer to it, and has its function type. */
+  constructor(
+    readonly module: Module,
+    readonly value: Value,
+  ) {
+    value.payload = this;
+  }
+
+  get entry(): Block {
+    return this.blocks[0];
+  }
+
+  get returnType(): Type {
+    return this.value.type.element!;
+  }
+
+  /** Block order and dominators, computed again after each `flowChanged`. */
+  get flow(): Flow {
+    return (this.currentFlow ??= analyzeFlow(this));
+  }
+
+  /** Only under structured control flow. */
+  get constructs(): Constructs {
+    return (this.currentConstructs ??= new Constructs(this.flow.order));
+  }
+
+  /** Its local variables, which lead the entry block. */
+  get variables(): Value[] {
+    const variables: Value[] = [];
+    for (let value = this.entry.first!; value.op === Op.Variable || value.has(Flag.Debug); value = value.next!) {
+      if (value.op === Op.Variable) variables.push(value);
+    }
+    return variables;
+  }
+
+  flowChanged(): void {
+    this.currentFlow = this.currentConstructs = null;
+  }
+
+  addBlock(): Block {
+    const block = new Block(this.module.nextId++, this);
+    this.blocks.push(block);
+    this.flowChanged();
+    return block;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Rounding } from "./float.js";
+import type { Func } from "./function.js";
+import type { Op } from "./op.js";
+import type { Type } from "./types.js";
+import type { Location, Value } from "./value.js";
+
+export const GRANTABLE = ["Int8", "Int16", "Float16"] as const;
+export type Grantable = (typeof GRANTABLE)[number];
+
+/** Everything that a pass may know of a module's format. */
+export interface Target {
+  /** Control flow must keep to the constructs that headers declare. Otherwise headers are only hints. */
+  readonly structured: boolean;
+  /** One boolean may choose between two vectors at no extra cost. */
+  readonly selectsVectorsByScalar: boolean;
+  readonly debug: DebugInfo;
+
+  /** The device has these capabilities, so `supports` may count on them and `legalize` may declare them. */
+  allow(capabilities: readonly Grantable[]): void;
+  /** May the module hold `op` with a result, or an operand, of this type? */
+  supports(op: Op, type: Type): boolean;
+  /** The capability that `allow` could grant, if values of this type may only be loaded, stored and resized. */
+  missingCapability(type: Type): string | undefined;
+  /** The type of a local variable that holds `pointee`. */
+  localPointer(pointee: Type): Type;
+
+  /** The device may check accesses through `pointer` against a range, dropping stores and zeroing loads outside it. */
+  isBoundsChecked(pointer: Value): boolean;
+
+  rounding(bits: number): Rounding;
+  /** Float operations of this width must flush denormals, so that even a multiply by one does something. */
+  flushesDenormals(bits: number): boolean;
+  /** The API lets operations that are not marked precise be reassociated, and ignore NaNs and the sign of zero. */
+  permitsRelaxedMath(): boolean;
+
+  /** Fixes specialization constants, each given by id or name. Tells `onFixed` of each declaration that it replaces. */
+  specialize(values: Readonly<Record<string, string>>, onFixed: (old: Value, constant: Value) => void): void;
+
+  /** Throws `InvalidIr` if the function breaks a rule that is the format's own. */
+  verify(func: Func): void;
+  /** After the passes: restores the rules that they are free to ignore. */
+  legalize(): void;
+  /** Stops requiring the features that the module no longer uses, and names them. */
+  dropUnusedFeatures(onDropped: (declaration: Value) => void): string[];
+
+  /** One line in the format's own terms, for a report. */
+  describe(value: Value): string;
+  nameOf(value: Value): string | undefined;
+}
+
+export interface SourceLine {
+  file: string;
+  line: number;
+}
+
+/** How passes keep debug information true. The instructions that it returns are in no block yet. */
+export interface DebugInfo {
+  sourceLine(location: Location): SourceLine | undefined;
+  /** Maps a callee's locations to what they become in the copy that replaces `call`. */
+  inlinedAt(call: Value): (location: Location | null) => Location | null;
+  /** The inlined calls that are in progress at a location, innermost first, and last null for the function itself. */
+  framesAt(location: Location | null): (object | null)[];
+  /** Says, at `location`, that the source variable of `declare` now holds `value`. */
+  valueOf(declare: Value, value: Value, location: Location | null): Value;
+  /** Makes a `DebugValue` say that its variable's value is unknown. */
+  withdraw(note: Value): void;
+  /** Says that part `index` of the source variable of `declare` lives at `variable`. */
+  partOf(declare: Value, variable: Value, index: number): Value;
+  /** Says that the source variable behind `global` lives at `local`, if the format can. */
+  localized(global: Value, local: Value): Value | null;
+  /** Takes a function or global that is about to go out of the debug information. */
+  forget(declaration: Value): void;
+  /** Removes every name, location and debug instruction. Returns how many there were. */
+  strip(): number;
+}

@@ -1,0 +1,112 @@
+// Blocks that only pass control on.
+import type { Block, Header } from "../../ir/block.js";
+import { absorbSuccessor, incomingFrom, redirect, setSuccessors } from "../../ir/edges.js";
+import { Flag } from "../../ir/flags.js";
+import type { Func } from "../../ir/function.js";
+import { Op } from "../../ir/op.js";
+import { sameValue } from "../../ir/value.js";
+import type { Context } from "../context.js";
+
+/** By block index: the header that names the block as its merge or continue target. */
+function namingHeaders(order: readonly Block[]): (Header | null)[] {
+  const naming = new Array<Header | null>(order.length).fill(null);
+  for (const { header } of order) {
+    if (header === null) continue;
+    naming[header.merge.index] = header;
+    if (header.continueTarget !== null) naming[header.continueTarget.index] = header;
+  }
+  return naming;
+}
+
+export function mergeBlocks(func: Func, context: Context): void {
+  const { order } = func.flow;
+  const constructs = context.target.structured ? func.constructs : null;
+  const naming = namingHeaders(order);
+  for (const block of order) {
+    // `end` is the block whose terminator this one now has, and so tells which construct that lies in.
+    for (let end = block; block.reachable && block.last?.op === Op.Jump;) {
+      const [next] = block.successors;
+      if (next.predecessors.length > 1 || next === block) break;
+      if (
+        block.isLoopHeader &&
+        (next.header !== null || (next.terminator.op !== Op.Jump && next.terminator.op !== Op.Branch))
+      )
+        break;
+
+      const header = naming[next.index];
+      if (header !== null) {
+        // The block can take over as merge or continue target only if it is the last step of that very construct.
+        const isLastStep = constructs !== null && constructs.within(end)?.header.header === header;
+        if (!isLastStep || naming[block.index] !== null || !mayTakeOver(block, next, header)) break;
+        if (header.merge === next) header.merge = block;
+        else header.continueTarget = block;
+        naming[block.index] = header;
+      }
+      context.rewrote("merge-blocks", [block.terminator]);
+      absorbSuccessor(block);
+      end = next;
+    }
+  }
+}
+
+function mayTakeOver(block: Block, next: Block, header: Header): boolean {
+  if (header.continueTarget === next) return block.header === null || next.successors.includes(block);
+  if (block.header !== null) return false;
+  // After a loop's merge, lanes that left at different times are together again.
+  for (let value = block.first; header.continueTarget !== null && value !== null; value = value.next) {
+    if (value.has(Flag.Convergent)) return false;
+  }
+  return true;
+}
+
+/** Lets a branch go straight to where an empty block would send it. */
+export function bypassEmptyBlocks(func: Func, context: Context): void {
+  const { order } = func.flow;
+  const { structured } = context.target;
+  const naming = namingHeaders(order);
+  for (const block of order) {
+    if (
+      block.first!.op !== Op.Jump ||
+      block.predecessors.length !== 1 ||
+      block.header !== null ||
+      naming[block.index] !== null
+    )
+      continue;
+    const [from] = block.predecessors;
+    const [to] = block.successors;
+    if (from.terminator.op === Op.Jump || to.index <= block.index || !carriesSameValues(to, from, block)) continue;
+    if (structured && (from.isSwitch ? to !== from.header!.merge : naming[to.index] === null)) continue;
+    // Without a header, a branch is allowed one way on and one way out.
+    if (structured && from.header === null && from.successors.some((next) => naming[next.index] !== null)) continue;
+
+    context.rewriting("empty-block", [from.terminator, block.terminator], () => {
+      redirect(from, block, to, incomingFrom(to, block));
+      setSuccessors(block, []);
+      block.terminator.erase();
+      return [from.terminator];
+    });
+  }
+}
+
+function carriesSameValues(to: Block, from: Block, through: Block): boolean {
+  if (!from.successors.includes(to)) return true;
+  const [direct, indirect] = [incomingFrom(to, from), incomingFrom(to, through)];
+  return to.phis.every((phi) => sameValue(direct(phi), indirect(phi)));
+}
+
+/** `if (c) break;` needs no selection of its own. */
+export function dropExitHeaders(func: Func, context: Context): void {
+  const { constructs, flow } = func;
+  for (const block of flow.order) {
+    if (block.header === null || block.isLoopHeader || block.terminator.op !== Op.Branch || block.header.dontFlatten)
+      continue;
+    const { merge } = block.header;
+    const around = constructs.around(block);
+    const loop = around?.loop?.header.header;
+    const exit = block.successors[block.successors[0] === merge ? 1 : 0];
+    if (!block.successors.includes(merge) || (exit !== loop?.merge && exit !== loop?.continueTarget)) continue;
+    context.rewrote("conditional-exit", [block.terminator], [block.terminator]);
+    block.header = null;
+    func.flowChanged();
+  }
+}

@@ -1,0 +1,50 @@
+import { isVolatile, overlap, Overlap, rootOf } from "../../analysis/aliasing.js";
+import { MemoryRegions, type Regions } from "../../analysis/memory.js";
+import type { Block } from "../../ir/block.js";
+import { Flag } from "../../ir/flags.js";
+import { Op } from "../../ir/op.js";
+import type { Value } from "../../ir/value.js";
+import type { Context } from "../context.js";
+import { Change, type FunctionPass } from "../pass.js";
+
+/** How many later stores each store is compared with. */
+const MAX_TRACKED = 24;
+
+export const deadStores: FunctionPass = {
+  name: "dead-stores",
+  summary: "Removes stores that are overwritten, or whose function returns, before anything can read them",
+  scope: "function",
+  needs: Change.Values,
+  makes: Change.Uses,
+  run(func, context) {
+    const regions = new MemoryRegions();
+    for (const block of func.flow.order) sweepBackwards(block, regions, context);
+  },
+};
+
+function sweepBackwards(block: Block, regions: MemoryRegions, context: Context): void {
+  /** The pointers that are certain to be written again before they are read. */
+  let overwritten: Value[] = [];
+  /** What may be read between here and the function's return. */
+  let readLater: Regions = block.terminator.op === Op.Return ? 0 : -1;
+  const dead: Value[] = [];
+
+  for (let value = block.last; value !== null; value = value.previous) {
+    if (!value.has(Flag.Reads | Flag.Writes)) continue;
+    const pointer = value.args[0];
+    if ((value.op !== Op.Load && value.op !== Op.Store) || isVolatile(value)) {
+      overwritten = [];
+      readLater = -1;
+    } else if (value.op === Op.Load) {
+      if (readLater !== -1) readLater |= regions.of(pointer);
+      if (overwritten.length > 0) overwritten = overwritten.filter((later) => overlap(later, pointer) === Overlap.None);
+    } else if (overwritten.some((later) => overlap(later, pointer) >= Overlap.Same)) {
+      dead.push(value);
+    } else if (readLater !== -1 && rootOf(pointer).op === Op.Variable && (readLater & regions.of(pointer)) === 0) {
+      dead.push(value);
+    } else if (overwritten.push(pointer) > MAX_TRACKED) {
+      overwritten.shift();
+    }
+  }
+  for (const store of dead) context.remove("dead-store", store);
+}

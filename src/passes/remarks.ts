@@ -1,0 +1,98 @@
+import type { Func } from "../ir/function.js";
+import type { Module } from "../ir/module.js";
+import type { SourceLine } from "../ir/target.js";
+import type { Value } from "../ir/value.js";
+
+interface Remark {
+  pass: string;
+  function?: string;
+  location?: SourceLine;
+}
+
+export interface Rewrite extends Remark {
+  rule: string;
+  before: string[];
+  after: string[];
+}
+
+export interface Missed extends Remark {
+  reason: string;
+  hint: string;
+}
+
+/** What one pass has done to the module. */
+export class Tally {
+  rewrites = 0;
+  ms = 0;
+  readonly rules = new Map<string, number>();
+
+  constructor(
+    readonly name: string,
+    readonly headline = false,
+  ) {}
+}
+
+const SUMMARY_ENTRIES = 100;
+const MAX_LINES = 12;
+
+/** The report in the making. Text is rendered only for the entries that it will list. */
+export class Remarks {
+  total = 0;
+  readonly missed: Missed[] = [];
+  private readonly headlines: Rewrite[] = [];
+  private readonly others: Rewrite[] = [];
+  private readonly limit: number;
+  private readonly missedAlready = new Map<Value, string>();
+  private readonly names = new Map<Func, string>();
+
+  constructor(
+    private readonly module: Module,
+    listAll: boolean,
+  ) {
+    this.limit = listAll ? Infinity : SUMMARY_ENTRIES;
+  }
+
+  get rewrites(): Rewrite[] {
+    return [...this.headlines, ...this.others].slice(0, this.limit);
+  }
+
+  /** Counts a rewrite, and tells whether `list` should follow. */
+  count(tally: Tally, rule: string): boolean {
+    this.total++;
+    tally.rewrites++;
+    tally.rules.set(rule, (tally.rules.get(rule) ?? 0) + 1);
+    return this.headlines.length + (tally.headline ? 0 : this.others.length) < this.limit;
+  }
+
+  list(tally: Tally, rule: string, func: Func | null, before: readonly Value[], after: readonly Value[]): Rewrite {
+    const place = before.findLast(({ location }) => location !== null);
+    const rewrite: Rewrite = { pass: tally.name, rule, before: this.lines(before), after: this.lines(after) };
+    (tally.headline ? this.headlines : this.others).push(this.locate(rewrite, func, place));
+    return rewrite;
+  }
+
+  /** Passes run many times, and each miss is told once. */
+  miss(tally: Tally, func: Func | null, value: Value, reason: string, hint: string): void {
+    if (this.missed.length >= this.limit || this.missedAlready.get(value) === reason) return;
+    this.missedAlready.set(value, reason);
+    this.missed.push(this.locate({ pass: tally.name, reason, hint }, func, value));
+  }
+
+  lines(values: readonly Value[]): string[] {
+    const lines: string[] = [];
+    for (let i = 0; i < values.length && i < MAX_LINES; i++) lines.push(this.module.target.describe(values[i]));
+    if (values.length > MAX_LINES) lines.push(`... and ${values.length - MAX_LINES} more`);
+    return lines;
+  }
+
+  private locate<T extends Remark>(remark: T, func: Func | null, value: Value | undefined): T {
+    const { target } = this.module;
+    if (func !== null) {
+      if (!this.names.has(func)) this.names.set(func, target.nameOf(func.value) ?? `%${func.value.id}`);
+      remark.function = this.names.get(func);
+    }
+    const line = value?.location && target.debug.sourceLine(value.location);
+    if (line) remark.location = line;
+    return remark;
+  }
+}

@@ -1,0 +1,119 @@
+import type { GrammarTable } from "./table-format.js";
+import { coreTable, extendedTables } from "./generated/tables.js";
+
+export const FIRST_EXTENSION_OPCODE = 4096;
+
+export const enum Form {
+  Id,
+  /** One literal word. */
+  Word,
+  String,
+  /** A literal as wide as the instruction's type. */
+  Number,
+  /** A switch's value and label. */
+  Case,
+  IdAndWord,
+  Enum,
+  Mask,
+  ExtendedOpcode,
+  SpecOpcode,
+}
+
+export interface OperandSpec {
+  readonly kind: string;
+  readonly form: Form;
+  readonly optional: boolean;
+  readonly repeated: boolean;
+  enumerant(value: number): Enumerant | undefined;
+}
+
+export interface Enumerant {
+  readonly name: string;
+  readonly operands: readonly OperandSpec[];
+}
+
+export interface InstructionSpec extends Enumerant {
+  readonly category: string;
+  /** These two are left out of `operands`. */
+  readonly hasType: boolean;
+  readonly hasResult: boolean;
+}
+
+const FORMS: Record<string, Form | undefined> = {
+  LiteralInteger: Form.Word,
+  LiteralFloat: Form.Word,
+  LiteralString: Form.String,
+  LiteralContextDependentNumber: Form.Number,
+  LiteralExtInstInteger: Form.ExtendedOpcode,
+  LiteralSpecConstantOpInteger: Form.SpecOpcode,
+  PairLiteralIntegerIdRef: Form.Case,
+  PairIdRefLiteralInteger: Form.IdAndWord,
+};
+
+/** The core instructions, or an extended set. */
+export class Grammar {
+  private readonly instructions = new Map<number, InstructionSpec>();
+  private readonly operands = new Map<string, OperandSpec>();
+
+  constructor(private readonly table: GrammarTable) {}
+
+  instruction(opcode: number): InstructionSpec | undefined {
+    let spec = this.instructions.get(opcode);
+    if (spec === undefined) {
+      const [name, category, ...kinds] = this.table.instructions[opcode]?.split(" ") ?? [];
+      if (name === undefined) return undefined;
+      const operands = kinds.filter((kind) => !kind.startsWith("IdResult")).map((kind) => this.operand(kind));
+      spec = {
+        name,
+        category,
+        hasType: kinds.includes("IdResultType"),
+        hasResult: kinds.includes("IdResult"),
+        operands,
+      };
+      this.instructions.set(opcode, spec);
+    }
+    return spec;
+  }
+
+  /** `field` is a kind's name with its quantifier, if any. */
+  operand(field: string): OperandSpec {
+    let spec = this.operands.get(field);
+    if (spec === undefined) this.operands.set(field, (spec = this.parseOperand(field)));
+    return spec;
+  }
+
+  private parseOperand(field: string): OperandSpec {
+    const kind = field.replace(/[?*]$/, "");
+    const values = this.table.kinds[kind] ?? coreTable.kinds[kind];
+    const parsed = new Map<number, Enumerant>();
+    return {
+      kind,
+      form: values === undefined ? (FORMS[kind] ?? Form.Id) : values.isMask ? Form.Mask : Form.Enum,
+      optional: kind !== field,
+      repeated: field.endsWith("*"),
+      enumerant: (value) => {
+        if (!parsed.has(value)) {
+          const [name, ...kinds] = values?.enumerants[value]?.split(" ") ?? [];
+          if (name !== undefined) parsed.set(value, { name, operands: kinds.map((kind) => this.operand(kind)) });
+        }
+        return parsed.get(value);
+      },
+    };
+  }
+}
+
+export const core = new Grammar(coreTable);
+
+const extendedSets = new Map(Object.entries(extendedTables).map(([name, table]) => [name, new Grammar(table)]));
+
+export function extendedGrammar(name: string): Grammar | undefined {
+  return extendedSets.get(name) ?? extendedSets.get(name.replace(/\.\d+$/, ""));
+}
+
+export function opcodeName(opcode: number): string {
+  return core.instruction(opcode)?.name ?? `opcode ${opcode}`;
+}
+
+export function enumerantName(kind: string, value: number): string {
+  return core.operand(kind).enumerant(value)?.name ?? String(value);
+}

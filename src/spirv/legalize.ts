@@ -1,0 +1,66 @@
+// Restores the SPIR-V rules that passes are free to ignore.
+import { Builder } from "../ir/builder.js";
+import { Flag } from "../ir/flags.js";
+import type { Func } from "../ir/function.js";
+import { Op } from "../ir/op.js";
+import { Kind, type Type } from "../ir/types.js";
+import type { Value } from "../ir/value.js";
+import { Decoration, Spv, StorageClass } from "./grammar/generated/enums.js";
+import { annotate, findDecoration } from "./payload.js";
+import { settleSignedness } from "./signedness.js";
+import type { SpirvTarget } from "./target.js";
+
+export function legalizeFunction(func: Func, target: SpirvTarget): void {
+  // Blocks are written after their dominators.
+  const { order } = func.flow;
+  func.blocks = [...order, ...func.blocks.filter(({ index }) => index < 0)];
+
+  const builder = new Builder(func.module);
+  for (const block of order) {
+    const splats: Value[] = [];
+    for (let value = block.first; value !== null; value = value.next) {
+      if (value.op === Op.Opaque) keepOperandsInBlock(value, builder);
+      else if (value.op === Op.Select && !target.selectsVectorsByScalar) widenCondition(value, splats, builder);
+      else if (value.op === Op.Variable && value.origin === 0) declarePointerAliasing(value);
+      else if (value.op === Op.DebugDeclare && !target.debug.isExpressible(value)) value.erase();
+    }
+  }
+  settleSignedness(func);
+}
+
+/** Splitting a block may have parted an `OpSampledImage` from its user. */
+function keepOperandsInBlock(user: Value, builder: Builder): void {
+  user.args.forEach((arg, i) => {
+    if (!arg.has(Flag.BlockLocal) || arg.block === user.block) return;
+    user.setArg(i, builder.before(user).insert(builder.module.copy(arg, [...arg.args])));
+    if (arg.uses === 0) arg.erase();
+  });
+}
+
+/** `splats` holds the conditions that this block has widened already. */
+function widenCondition(select: Value, splats: Value[], builder: Builder): void {
+  const { lanes } = select.type;
+  const condition = select.args[0];
+  if (lanes <= condition.type.lanes) return;
+  let splat = splats.at(-1);
+  if (splat?.args[0] !== condition || splat.type.lanes !== lanes) {
+    const parts = new Array<Value>(lanes).fill(condition);
+    splats.push(
+      (splat = builder.before(select).emit(Op.Construct, builder.types.vector(condition.type, lanes), parts)),
+    );
+  }
+  select.setArg(0, splat);
+}
+
+function holdsAddresses(type: Type): boolean {
+  if (type.kind === Kind.Array) return holdsAddresses(type.element!);
+  return type.kind === Kind.Pointer && type.storage === StorageClass.PhysicalStorageBuffer;
+}
+
+/** A variable that holds buffer addresses must say whether they may alias. */
+function declarePointerAliasing(variable: Value): void {
+  if (!holdsAddresses(variable.type.element!)) return;
+  if (findDecoration(variable, Decoration.AliasedPointer) ?? findDecoration(variable, Decoration.RestrictPointer))
+    return;
+  annotate(variable, Spv.OpDecorate, [Decoration.AliasedPointer], [], 0);
+}

@@ -1,0 +1,82 @@
+// What the SPIR-V reader hangs on the IR for the writer.
+import type { Type } from "../ir/types.js";
+import type { Annotation, Location, Value } from "../ir/value.js";
+import { Decoration, Spv } from "./grammar/generated/enums.js";
+
+/**
+ * An opaque instruction's `literals` are its operand words, with a hole in place of each id. The holes take its `args`
+ * in order, and each remembers the type that it held, since the instruction may depend on that type's signedness.
+ */
+export function holeFor(type: Type): number {
+  return ~type.id;
+}
+
+export function isHole(word: number): boolean {
+  return word < 0;
+}
+
+export function typeIdOfHole(hole: number): number {
+  return ~hole;
+}
+
+/** A name or decoration. `literals` and `args` are as on an opaque instruction, less the target. */
+export interface SpirvAnnotation extends Annotation {
+  readonly code: Spv;
+  readonly literals: readonly number[];
+  /** Annotations are written in the order in which they came. */
+  readonly origin: number;
+  readonly next: SpirvAnnotation | null;
+}
+
+export function annotationsOf(owner: { annotations: Annotation | null }): SpirvAnnotation[] {
+  const all: SpirvAnnotation[] = [];
+  for (let each = owner.annotations as SpirvAnnotation | null; each !== null; each = each.next) all.push(each);
+  return all;
+}
+
+export function findDecoration(value: Value, decoration: Decoration): SpirvAnnotation | undefined {
+  if (value.annotations === null) return undefined;
+  return annotationsOf(value).find(({ code, literals }) => code === Spv.OpDecorate && literals[0] === decoration);
+}
+
+export function annotate(
+  value: Value,
+  code: Spv,
+  literals: readonly number[],
+  args: readonly Value[],
+  origin: number,
+): void {
+  const annotation: SpirvAnnotation = {
+    code,
+    literals,
+    args,
+    origin,
+    next: value.annotations as SpirvAnnotation | null,
+  };
+  value.annotations = annotation;
+}
+
+/** The three instructions that say where what follows them came from, and so the slots of `Location.markers`. */
+export const enum Marker {
+  /** `OpLine` */
+  Line,
+  DebugLine,
+  DebugScope,
+}
+
+export interface SpirvLocation extends Location {
+  /** The instruction that led here from `previous`, so that an untouched module keeps even its redundant ones. */
+  readonly step: Value | null;
+  readonly previous: SpirvLocation | null;
+}
+
+export function withMarker(
+  previous: Location | null,
+  slot: Marker,
+  marker: Value | null,
+  step: Value | null,
+): SpirvLocation {
+  const markers = previous === null ? [null, null, null] : [...previous.markers];
+  markers[slot] = marker;
+  return { markers, step, previous: previous as SpirvLocation | null };
+}

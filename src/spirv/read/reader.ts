@@ -1,0 +1,175 @@
+import { Flag } from "../../ir/flags.js";
+import { Module } from "../../ir/module.js";
+import { Op } from "../../ir/op.js";
+import type { Type } from "../../ir/types.js";
+import { Value, type Location } from "../../ir/value.js";
+import { HEADER_WORDS, malformed, type Binary } from "../binary.js";
+import { Spv } from "../grammar/generated/enums.js";
+import { Form, type InstructionSpec } from "../grammar/index.js";
+import { instructionSpec, OperandDecoder } from "../operands.js";
+import { holeFor, Marker, withMarker } from "../payload.js";
+import { SpirvTarget } from "../target.js";
+
+/** A cursor over the instructions, and the table of ids. What each instruction means is for its callers. */
+export class Reader {
+  readonly module = new Module();
+  readonly target: SpirvTarget;
+  readonly words: Uint32Array;
+  readonly decoder: OperandDecoder;
+  /** An id that is named before its definition gets its value at once, with `Op.Forward` for the time being. */
+  readonly values: (Value | undefined)[];
+  /** The `OpTypeForwardPointer` of each pointer type that has one. */
+  readonly promises = new Map<Value, Value>();
+
+  /** The current instruction. */
+  opcode = Spv.OpNop;
+  at = HEADER_WORDS;
+  end = HEADER_WORDS;
+  location: Location | null = null;
+
+  /** Each forward reference, with the instruction that made it. */
+  private readonly forwardReferences: { value: Value; at: number; toFunction: boolean }[] = [];
+
+  constructor(binary: Binary) {
+    this.words = binary.words;
+    this.decoder = new OperandDecoder(binary.words);
+    this.values = new Array<Value | undefined>(binary.bound);
+    this.module.nextId = binary.bound;
+    this.module.target = this.target = new SpirvTarget(this.module, binary, this.decoder.sets);
+  }
+
+  /** Moves to the next instruction, if there is one. */
+  advance(): boolean {
+    this.at = this.end;
+    if (this.at === this.words.length) return false;
+    const first = this.words[this.at];
+    this.opcode = first & 0xffff;
+    this.end = this.at + (first >>> 16);
+    return true;
+  }
+
+  /** The current instruction's word count. */
+  get length(): number {
+    return this.end - this.at;
+  }
+
+  fail(reason: string, at = this.at): never {
+    throw malformed(this.words, at, reason);
+  }
+
+  word(offset: number): number {
+    if (this.at + offset >= this.end) this.fail("it is too short for its operands");
+    return this.words[this.at + offset];
+  }
+
+  /** The words from `offset` on. */
+  rest(offset: number): number[] {
+    const rest: number[] = [];
+    for (let i = this.at + offset; i < this.end; i++) rest.push(this.words[i]);
+    return rest;
+  }
+
+  id(offset: number): number {
+    const id = this.word(offset);
+    if (id === 0 || id >= this.values.length)
+      this.fail(`id ${id} is outside the module's bound of ${this.values.length}`);
+    return id;
+  }
+
+  /** An operand that must have been defined already. */
+  value(offset: number): Value {
+    const value = this.values[this.word(offset)];
+    if (value === undefined || value.op === Op.Forward) this.fail(`%${this.id(offset)} is used before any definition`);
+    return value;
+  }
+
+  valuesFrom(offset: number, end = this.length): Value[] {
+    const values = new Array<Value>(Math.max(end - offset, 0));
+    for (let i = 0; i < values.length; i++) values[i] = this.value(offset + i);
+    return values;
+  }
+
+  /** An operand that may be defined later. */
+  forward(offset: number, toFunction = false): Value {
+    const id = this.id(offset);
+    let value = this.values[id];
+    if (value === undefined) value = this.values[id] = new Value(id, Op.Forward, this.module.types.void, Flag.None);
+    if (value.op === Op.Forward) this.forwardReferences.push({ value, at: this.at, toFunction });
+    return value;
+  }
+
+  type(offset: number): Type {
+    const declaration = this.value(offset);
+    if (declaration.op !== Op.TypeDeclaration) this.fail(`%${declaration.id} is not a type`);
+    return declaration.type;
+  }
+
+  /** The flags that annotations have given to the id at `offset`. */
+  flagsAhead(offset: number): Flag {
+    return this.values[this.id(offset)]?.flags ?? Flag.None;
+  }
+
+  /** The current instruction's value, whose id is at `offset`; with an offset of 0 it has none. */
+  define(offset: number, op: Op, type: Type, flags: Flag): Value {
+    const id = offset === 0 ? 0 : this.id(offset);
+    let value = this.values[id];
+    if (value === undefined) {
+      value = new Value(id, op, type, flags);
+      if (id !== 0) this.values[id] = value;
+    } else {
+      if (value.op !== Op.Forward) this.fail(`%${id} is defined twice`);
+      value.op = op;
+      value.type = type;
+      value.flags |= flags;
+    }
+    value.code = this.opcode;
+    value.origin = this.at;
+    value.location = this.location;
+    return value;
+  }
+
+  /** Reads the current instruction by its grammar alone. */
+  opaque(op: Op, flags: Flag, mayReferAhead = false, spec: InstructionSpec = instructionSpec(this.opcode)): Value {
+    const literals: number[] = [];
+    const args = this.operands(spec, 0, literals, mayReferAhead);
+    const type = spec.hasType ? this.type(1) : this.module.types.void;
+    const value = this.define(spec.hasResult ? 1 + Number(spec.hasType) : 0, op, type, flags);
+    value.literals = literals;
+    value.initArgs(args);
+    return value;
+  }
+
+  /** Returns the ids from operand `first` on, and appends the operands to `literals` with holes for those ids. */
+  operands(spec: InstructionSpec, first: number, literals: number[], mayReferAhead: boolean): Value[] {
+    const { decoder, words } = this;
+    decoder.decode(this.at, spec);
+    const args: Value[] = [];
+    for (let i = first; i < decoder.count; i++) {
+      const start = decoder.starts[i];
+      if (decoder.specs[i].form === Form.Id) {
+        const arg = this.forward(start - this.at, !mayReferAhead);
+        args.push(arg);
+        literals.push(holeFor(arg.type));
+      } else {
+        for (let at = start; at < decoder.starts[i + 1]; at++) literals.push(words[at]);
+      }
+    }
+    return args;
+  }
+
+  /** Reads a marker, or the instruction that ends one, into the location of what follows. */
+  mark(slot: Marker, begins: boolean): void {
+    const step = this.opaque(Op.Opaque, Flag.Debug);
+    step.location = null;
+    this.location = withMarker(this.location, slot, begins ? step : null, step);
+  }
+
+  /** Once all is read: was every id that was named also defined? `isLabel` vouches for those that are not values. */
+  checkForwardReferences(isLabel: (id: number) => boolean): void {
+    for (const { value, at, toFunction } of this.forwardReferences) {
+      if (value.op === Op.Forward && (!isLabel(value.id) || value.users.length > 0))
+        this.fail(`%${value.id} is never defined`, at);
+      if (toFunction && value.op !== Op.Function) this.fail(`%${value.id} is used before its definition`, at);
+    }
+  }
+}
