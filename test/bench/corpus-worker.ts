@@ -37,6 +37,8 @@ const comparer = spirvTools + sourceOf("binary", "listing", "round-trip", "inter
 const runFlags = ["--fill", "half", "--groups", "1"];
 /** The output gets longer than the input, so that a shader near the limit does not fail by chance. */
 const cpuSeconds = { input: 2, output: 10 };
+/** A shader that reads uninitialized memory can agree with itself half the time, so two runs do not clear it. */
+const rerunsBeforeBlame = 12;
 const runner = () => [readFileSync(lavapipeManifest()), vulkanRunner(), ...runFlags];
 
 function flagsFor(input: Uint8Array) {
@@ -95,14 +97,13 @@ const judges: Record<CheckName, (input: Uint8Array, output: Uint8Array, options:
   async run(input, output) {
     const reference = await referenceFor(input);
     if (!reference) return "unjudged";
-    return remembered(["run", ...runner(), reference, output], () => {
+    return remembered(["run", ...runner(), String(rerunsBeforeBlame), reference, output], () => {
       const limit = { cpuSeconds: cpuSeconds.output };
       const actual = runOnLavapipe(output, runFlags, limit);
       if (digestOf(actual) === reference) return "passed";
-      // A shader that reads uninitialized memory can agree with itself twice, and not a third time.
-      const expected = runOnLavapipe(input, runFlags, limit);
-      if (digestOf(expected) !== reference) return "unjudged";
-      return { what: "leaves other bytes", where: firstDifference(expected, actual)! };
+      const reruns = Array.from({ length: rerunsBeforeBlame }, () => runOnLavapipe(input, runFlags, limit));
+      if (reruns.some((buffers) => digestOf(buffers) !== reference)) return "unjudged";
+      return { what: "leaves other bytes", where: firstDifference(reruns[0], actual)! };
     });
   },
 };
