@@ -9,6 +9,8 @@ export default defineConfig(
   {
     rules: {
       eqeqeq: "error",
+      // Binary formats are recognized by their control characters.
+      "no-control-regex": "off",
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
     },
   },
