@@ -1,0 +1,79 @@
+// Runs passes on the IR's text form, under a target that allows everything unless a test says otherwise.
+import { expect } from "vitest";
+import { resolveOptions, type Options } from "../../src/engine/options.js";
+import { planFor } from "../../src/engine/presets.js";
+import { Rounding } from "../../src/ir/float.js";
+import { Module } from "../../src/ir/module.js";
+import { Op } from "../../src/ir/op.js";
+import { operations } from "../../src/ir/operations.js";
+import type { Target } from "../../src/ir/target.js";
+import { parseInto } from "../../src/ir/text/parse.js";
+import { printModule } from "../../src/ir/text/print.js";
+import { Kind, Space } from "../../src/ir/types.js";
+import { verifyModule } from "../../src/ir/verify.js";
+import { PassManager } from "../../src/passes/manager.js";
+import { verifyStructure } from "../../src/spirv/structure.js";
+
+export type Setup = Options & { target?: Partial<Target> };
+
+function unused(): never {
+  throw new Error("The text form has no debug information or specialization constants");
+}
+
+export function parse(text: string, overrides: Partial<Target> = {}) {
+  const module = new Module();
+  module.target = {
+    structured: true,
+    selectsVectorsByScalar: true,
+    debug: {
+      sourceLine: unused,
+      inlinedAt: () => (location) => location,
+      framesAt: unused,
+      valueOf: unused,
+      withdraw: unused,
+      partOf: unused,
+      localized: () => null,
+      forget() {},
+      strip: unused,
+    },
+    allow() {},
+    supports: (op, { kind, bits }) =>
+      op === Op.Select ? bits > 0 : op !== Op.Phi || (kind !== Kind.Pointer && kind !== Kind.Opaque),
+    missingCapability: () => undefined,
+    localPointer: (pointee) => module.types.pointer(pointee, Space.Local, 0),
+    isBoundsChecked: ({ type }) => type.space === Space.Buffer,
+    rounding: () => Rounding.NearestEven,
+    flushesDenormals: () => false,
+    permitsRelaxedMath: () => true,
+    specialize: unused,
+    verify: (func) => module.target.structured && verifyStructure(func),
+    legalize() {},
+    dropUnusedFeatures: () => [],
+    describe: ({ op }) => operations[op].name,
+    nameOf: () => undefined,
+    ...overrides,
+  };
+  parseInto(module, text);
+  verifyModule(module);
+  return module;
+}
+
+/** Runs the named passes, or all for "", with the verifier after each. */
+export function run(passes: string, text: string, { target, ...options }: Setup = {}) {
+  const module = parse(text, target);
+  const plan = planFor(resolveOptions({ ...options, passes: passes || undefined }));
+  const manager = new PassManager(module, { ...plan, paranoid: true });
+  manager.run();
+  return { module, text: printModule(module), remarks: manager.context.remarks };
+}
+
+/** The passes turn `before` into `after`, names aside. */
+export function expectRewrite(passes: string, before: string, after: string, setup: Setup = {}) {
+  const result = run(passes, before, setup);
+  expect(result.text).toBe(printModule(parse(after, setup.target)));
+  return result;
+}
+
+export function expectUnchanged(passes: string, text: string, setup: Setup = {}) {
+  return expectRewrite(passes, text, text, setup);
+}
