@@ -1,0 +1,20 @@
+import type { Logger } from "pino";
+import type { Backend } from "../backend.js";
+import { RedisBlobStore } from "./blob-store.js";
+import { connect } from "./connection.js";
+import { RedisQueue } from "./queue.js";
+
+export async function openRedisBackend(url: string, log: Logger): Promise<Backend> {
+  const [redis, subscriber] = await Promise.all([connect(url, log), connect(url, log)]);
+  const queue = new RedisQueue({ url, redis, subscriber }, log);
+  await queue.subscribe();
+  return {
+    queue,
+    blobs: new RedisBlobStore(redis),
+    async close() {
+      await queue.close();
+      redis.disconnect();
+      subscriber.disconnect();
+    },
+  };
+}

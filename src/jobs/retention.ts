@@ -1,0 +1,29 @@
+import type { Logger } from "pino";
+import type { Backend } from "./backend.js";
+
+/** Blobs outlive their jobs by this much: they are stored just before a job finishes, by a clock that may differ. */
+const blobGraceMs = 60_000;
+const maxIntervalMs = 60_000;
+
+/** Removes what has expired. The inputs of unfinished jobs stay, however long they have waited. */
+export async function sweep({ queue, blobs }: Backend, retentionMs: number): Promise<void> {
+  const before = Date.now() - retentionMs;
+  await queue.sweep(before);
+  await Promise.all((await queue.unfinished()).map((job) => blobs.touch(job.task.inputs)));
+  await blobs.sweep(before - blobGraceMs);
+}
+
+/** Sweeps at intervals. The function that it returns stops that, and waits for a sweep in progress. */
+export function startSweeping(backend: Backend, retentionMs: number, log: Logger): () => Promise<void> {
+  let sweeping: Promise<void> | undefined;
+  const tick = (): void => {
+    sweeping ??= sweep(backend, retentionMs)
+      .catch((err: unknown) => log.warn({ err }, "Could not remove expired jobs"))
+      .finally(() => (sweeping = undefined));
+  };
+  const timer = setInterval(tick, Math.min(retentionMs, maxIntervalMs));
+  return async () => {
+    clearInterval(timer);
+    await sweeping;
+  };
+}
