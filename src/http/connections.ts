@@ -1,0 +1,24 @@
+import type { FastifyInstance, FastifyReply } from "fastify";
+
+/** A signal that aborts when the caller hangs up before its answer is sent. */
+export function hangUp({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  if (raw.destroyed) controller.abort();
+  raw.once("close", () => {
+    if (!raw.writableEnded) controller.abort();
+  });
+  return controller.signal;
+}
+
+/** Node closes only the connections that are idle when a shutdown starts. This closes the rest as they are answered. */
+export function closeConnectionsOnShutdown(app: FastifyInstance): void {
+  let closing = false;
+  app.addHook("preClose", (done) => {
+    closing = true;
+    done();
+  });
+  app.addHook("onSend", (_request, reply, _payload, done) => {
+    if (closing) reply.header("connection", "close");
+    done();
+  });
+}

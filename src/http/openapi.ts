@@ -1,0 +1,45 @@
+import swagger from "@fastify/swagger";
+import swaggerUi from "@fastify/swagger-ui";
+import type { FastifyInstance } from "fastify";
+import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
+import { engineVersion } from "../engine/index.js";
+import { moduleBodyDescription } from "./module-body.js";
+
+const description = "Optimizes compiled shaders, and reports each rewrite.";
+
+/** zod bounds every integer by JavaScript's limit, and spells out a pattern beside each format. */
+function withoutNoise(this: object, key: string, value: unknown): unknown {
+  const safeBound = typeof value === "number" && Math.abs(value) === Number.MAX_SAFE_INTEGER;
+  return safeBound || (key === "pattern" && "format" in this) ? undefined : value;
+}
+
+interface QuerySchema {
+  properties: Record<string, { type?: string; description?: string }>;
+}
+
+/** An option that resolves to a map, such as `spec`, is sent as text. A client would spread an object over the query. */
+function describeMapsAsText({ properties }: QuerySchema = { properties: {} }): void {
+  for (const [name, { type, description }] of Object.entries(properties)) {
+    if (type === "object") properties[name] = { type: "string", description };
+  }
+}
+
+/** Describes the routes that are added after it, and serves the API browser at /docs. */
+export async function describeRoutes(app: FastifyInstance): Promise<void> {
+  await app.register(swagger, {
+    openapi: { openapi: "3.1.0", info: { title: "shaderopt", version: engineVersion, description } },
+    transform(route) {
+      const { schema, url } = jsonSchemaTransform(route);
+      describeMapsAsText(schema?.querystring as QuerySchema | undefined);
+      return { url, schema: route.route.config?.takesModule ? { ...schema, body: moduleBodyDescription } : schema };
+    },
+    transformObject(document) {
+      const described = jsonSchemaTransformObject(document) as { components: { schemas: object } };
+      // Every named schema is a response. The type provider adds an input twin of each, which nothing refers to.
+      const schemas = Object.entries(described.components.schemas).filter(([name]) => !name.endsWith("Input"));
+      const trimmed = { ...described, components: { schemas: Object.fromEntries(schemas) } };
+      return JSON.parse(JSON.stringify(trimmed, withoutNoise)) as object;
+    },
+  });
+  await app.register(swaggerUi, { routePrefix: "/docs", theme: { title: "shaderopt API" } });
+}

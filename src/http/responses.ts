@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { reportSchema as engineReportSchema } from "../engine/report.js";
+import { problemSchema } from "./problem.js";
+
+export const reportSchema = engineReportSchema.meta({ id: "Report" });
+
+export const binary = z.unknown().meta({ type: "string", format: "binary" });
+
+interface Response<Content> {
+  description: string;
+  content: { [MediaType in keyof Content]: { schema: Content[MediaType] } };
+}
+
+/** A response, by the schema of each of its media types. */
+export function response<Content extends Record<string, z.ZodType>>(
+  description: string,
+  schemas: Content,
+): Response<Content> {
+  const content = Object.entries(schemas).map(([mediaType, schema]) => [mediaType, { schema }]);
+  return { description, content: Object.fromEntries(content) as Response<Content>["content"] };
+}
+
+export const problems = { default: response("An error", { "application/problem+json": problemSchema }) };
