@@ -1,0 +1,40 @@
+import type { AddressInfo } from "node:net";
+import type { Logger } from "pino";
+import { buildApp } from "../http/app.js";
+import { openBackend } from "../jobs/backend.js";
+import { startSweeping } from "../jobs/retention.js";
+import { JobService } from "../jobs/service.js";
+import { JobWorker } from "../jobs/worker.js";
+import type { Daemon } from "./daemon.js";
+import type { Settings } from "./settings.js";
+
+export interface Server extends Daemon {
+  url: string;
+}
+
+/** Starts the API. Without Redis, the same process also runs the jobs. */
+export async function startServer(settings: Settings, log: Logger): Promise<Server> {
+  const { host, port, waitSeconds } = settings;
+  const backend = await openBackend(settings, log);
+  const worker = settings.redisUrl === undefined ? new JobWorker(backend, settings, log) : undefined;
+  const app = await buildApp({ jobs: new JobService(backend, settings), waitSeconds }, log);
+  const stopSweeping = startSweeping(backend, settings.retentionSeconds * 1000, log);
+
+  async function close(): Promise<void> {
+    await app.close();
+    await stopSweeping();
+    await backend.close();
+    await worker?.close();
+  }
+
+  try {
+    const url = await app.listen({ host, port });
+    if (!/^(127\.|::1$)/.test((app.server.address() as AddressInfo).address)) {
+      log.warn("The service has no authentication, and HOST lets other machines reach it");
+    }
+    return { url, close };
+  } catch (cause) {
+    await close();
+    throw new Error(`${(cause as Error).message}. Check HOST and PORT.`, { cause });
+  }
+}

@@ -1,0 +1,69 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { EnginePool, type PoolSettings } from "../../src/jobs/pool/pool.js";
+import { eventually } from "./fixtures.js";
+import { closing, silent, testFolder } from "./forms.js";
+
+/** Returns a function that runs a command of unruly-child.js, and gives the id of the process that answered. */
+function startPool(settings: Partial<PoolSettings> = {}) {
+  const child = join(import.meta.dirname, "unruly-child.js");
+  const pool = closing(new EnginePool({ workers: 1, jobSeconds: 30, jobMemoryMb: 64, ...settings }, silent, child));
+  return async (command: string, signal = new AbortController().signal) =>
+    Number((await pool.run({ kind: "diff", inputs: [Buffer.from(command)] }, signal)).build);
+}
+
+const dies = (pid: number) => eventually(() => expect(() => process.kill(pid, 0)).toThrow("ESRCH"));
+const limit = (text: string) => ({ failure: { code: "limit-exceeded", detail: expect.stringContaining(text) } });
+
+describe("the process pool", () => {
+  it("keeps one process from task to task, even after a task throws", async () => {
+    const run = startPool();
+    const pid = await run("ok");
+    expect(pid).not.toBe(process.pid);
+    await expect(run("throw")).rejects.toMatchObject({ message: "a bug" });
+    expect(await run("ok")).toBe(pid);
+  });
+
+  it("kills a task at its deadline, while its neighbour finishes", async () => {
+    const run = startPool({ workers: 2, jobSeconds: 3 });
+    const pids = await Promise.all([run("ok"), run("ok")]);
+    const stuck = run("spin");
+    const neighbour = await run("ok");
+    await expect(stuck).rejects.toMatchObject(limit("3 s (SHADEROPT_JOB_SECONDS)"));
+    await dies(pids[0] === neighbour ? pids[1] : pids[0]);
+  });
+
+  it("kills a task that is aborted, and carries on", async () => {
+    const run = startPool();
+    const [file, controller] = [join(testFolder(), "pid"), new AbortController()];
+    const pid = await run("ok");
+    const stuck = run(`spin ${file}`, controller.signal);
+    await eventually(() => expect(readFileSync(file, "utf8")).toBe(String(pid)));
+    controller.abort(new Error("cancelled"));
+    await expect(stuck).rejects.toThrow("cancelled");
+    await dies(pid);
+    expect(await run("ok")).not.toBe(pid);
+  });
+
+  it("names the memory limit when a task exhausts it, and carries on", async () => {
+    const crashDumps = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+    onTestFinished(() => crashDumps.mockRestore());
+    const run = startPool();
+    await expect(run("hoard")).rejects.toMatchObject(limit("64 MiB (SHADEROPT_JOB_MEMORY_MB)"));
+    expect(await run("ok")).toBeGreaterThan(0);
+  });
+
+  it("tries a task again when its process is killed from outside", async () => {
+    const run = startPool();
+    const first = await run("ok");
+    expect(await run(`die-once ${join(testFolder(), "pid")}`)).not.toBe(first);
+  });
+
+  it("replaces a process that dies while idle", async () => {
+    const run = startPool();
+    const pid = await run("ok");
+    process.kill(pid, "SIGKILL");
+    expect(await run("ok")).not.toBe(pid);
+  });
+});

@@ -1,0 +1,243 @@
+import { once } from "node:events";
+import { expect, it, vi } from "vitest";
+import { type Job, jobPath } from "../../src/jobs/job.js";
+import type { JobQueue } from "../../src/jobs/queue.js";
+import { eventually, failure, manualWorker, newJob, success } from "./fixtures.js";
+import { describeForms, describeRedis, open, withRedis } from "./forms.js";
+
+async function addAll(queue: JobQueue, ...jobs: Job[]) {
+  for (const job of jobs) await queue.add(job);
+  return jobs;
+}
+
+function reaches(queue: JobQueue, job: Job, state: string) {
+  return eventually(async () => expect((await queue.get(job))?.state).toBe(state));
+}
+
+describeForms("the job queue", [], (form) => {
+  const emptyQueue = async () => (await open(await form())).queue;
+
+  it("takes a job from queued through running to succeeded, and announces the end", async () => {
+    const queue = await emptyQueue();
+    const [job] = await addAll(queue, newJob("a"));
+    expect(await queue.get(job)).toEqual(job);
+    expect(await queue.counts()).toEqual({ stored: 1, unfinished: 1 });
+
+    const computation = await manualWorker(queue).next();
+    expect(computation.task).toEqual(job.task);
+    expect(await queue.get(job)).toEqual({ ...job, state: "running", startedAt: expect.any(Number) });
+
+    const announced = once(queue.endings, jobPath(job));
+    computation.finish(success("a"));
+    await announced;
+    const times = { startedAt: expect.any(Number), finishedAt: expect.any(Number) };
+    expect(await queue.get(job)).toEqual({ ...job, ...success("a"), ...times });
+    expect(await queue.counts()).toEqual({ stored: 1, unfinished: 0 });
+  });
+
+  it("runs identical jobs once, whether they come before or after the start", async () => {
+    const queue = await emptyQueue();
+    const early = Array.from({ length: 5 }, () => newJob("a"));
+    await Promise.all(early.map((job) => queue.add(job)));
+    const worker = manualWorker(queue);
+    const shared = await worker.next();
+    const [late, other] = await addAll(queue, newJob("a", { project: "q" }), newJob("b"));
+    expect((await queue.get(late))?.state).toBe("running");
+
+    shared.finish(success("a"));
+    for (const job of [...early, late]) await reaches(queue, job, "succeeded");
+    expect((await worker.next()).id).toBe(other.id);
+  });
+
+  it("gives a job that refuses the cache a computation of its own", async () => {
+    const queue = await emptyQueue();
+    const [first, second] = await addAll(queue, newJob("a"), newJob("a", { cache: false }));
+    const worker = manualWorker(queue);
+    (await worker.next()).finish(success("a"));
+    await reaches(queue, first, "succeeded");
+    expect(await worker.next()).toMatchObject({ id: second.id, cache: false });
+  });
+
+  it("caches a result under the key that its worker gives", async () => {
+    const queue = await emptyQueue();
+    const [job] = await addAll(queue, newJob("old build"));
+    (await manualWorker(queue).next()).finish(success("new build"));
+    await reaches(queue, job, "succeeded");
+    expect(await queue.cachedResult("old build")).toBeUndefined();
+    expect(await queue.cachedResult("new build")).toEqual(success("new build").result);
+  });
+
+  it("computes again after a failure, and leaves the failed job failed", async () => {
+    const queue = await emptyQueue();
+    const worker = manualWorker(queue);
+    const [first] = await addAll(queue, newJob("a"));
+    (await worker.next()).finish(failure);
+    await reaches(queue, first, "failed");
+    expect(await queue.cachedResult("a")).toBeUndefined();
+
+    const [second] = await addAll(queue, newJob("a"));
+    (await worker.next()).finish(success("a"));
+    await reaches(queue, second, "succeeded");
+    expect(await queue.get(first)).toMatchObject(failure);
+  });
+
+  it("carries on for the others when the job that began a computation is cancelled and deleted", async () => {
+    const queue = await emptyQueue();
+    const [first, second, third] = await addAll(queue, newJob("a"), newJob("a"), newJob("a"));
+    expect(await queue.cancel(first)).toBe(true);
+    await queue.remove(first);
+    const computation = await manualWorker(queue).next();
+    await queue.cancel(second);
+
+    computation.finish(success("a"));
+    await reaches(queue, third, "succeeded");
+    expect(computation.signal.aborted).toBe(false);
+    expect(await queue.get(first)).toBeUndefined();
+    expect((await queue.get(second))?.state).toBe("cancelled");
+  });
+
+  it("stops a running computation that no one waits for, and begins afresh for the next job", async () => {
+    const queue = await emptyQueue();
+    const worker = manualWorker(queue);
+    const [first] = await addAll(queue, newJob("a"));
+    const abandoned = await worker.next();
+    await queue.cancel(first);
+    const [second] = await addAll(queue, newJob("a"));
+
+    (await worker.next()).finish(success("a"));
+    await reaches(queue, second, "succeeded");
+    expect(abandoned.signal.aborted).toBe(true);
+    expect((await queue.get(first))?.state).toBe("cancelled");
+  });
+
+  it("never starts a computation whose jobs were cancelled in the queue", async () => {
+    const queue = await emptyQueue();
+    const [cancelled, kept] = await addAll(queue, newJob("a"), newJob("b"));
+    await queue.cancel(cancelled);
+    expect((await manualWorker(queue).next()).id).toBe(kept.id);
+  });
+
+  it("cancels only unfinished jobs, and removes only finished ones", async () => {
+    const queue = await emptyQueue();
+    const [queued, done] = await addAll(queue, newJob("a"), newJob("b", { ...success("b"), finishedAt: Date.now() }));
+    expect([await queue.cancel(done), await queue.cancel(newJob("absent"))]).toEqual([false, false]);
+    for (const job of [queued, done, done]) await queue.remove(job);
+    expect(await queue.list("p", 10)).toEqual([queued]);
+    expect(await queue.counts()).toEqual({ stored: 1, unfinished: 1 });
+    expect(await queue.cachedResult("b")).toBeDefined();
+  });
+
+  it("runs interactive work first, and lets an interactive duplicate raise a priority", async () => {
+    const queue = await emptyQueue();
+    const interactive = { priority: "interactive" } as const;
+    const [a, b, c, d] = await addAll(queue, newJob("a"), newJob("b"), newJob("c"), newJob("d", interactive));
+    await addAll(queue, newJob("c", interactive), newJob("d"));
+    const worker = manualWorker(queue);
+    for (const job of [d, c, a, b]) {
+      const computation = await worker.next();
+      expect(computation.id).toBe(job.id);
+      computation.finish(success(job.key));
+    }
+  });
+
+  it("pages through one project's jobs, newest first", async () => {
+    const queue = await emptyQueue();
+    const [a, foreign, b, c] = await addAll(
+      queue,
+      newJob("a"),
+      newJob("x", { project: "p2" }),
+      newJob("b"),
+      newJob("c"),
+    );
+    expect(await queue.list("p", 2)).toEqual([c, b]);
+    expect(await queue.list("p", 2, b.id)).toEqual([a]);
+    expect(await queue.get({ project: "p", id: foreign.id })).toBeUndefined();
+  });
+
+  it("sweeps what finished before a time, and no unfinished job however old", async () => {
+    const queue = await emptyQueue();
+    const finished = (key: string, finishedAt: number) => newJob(key, { ...success(key), finishedAt });
+    const [waiting, recent] = [newJob("waiting", { createdAt: 1 }), finished("renewed", 3000)];
+    await addAll(queue, waiting, finished("renewed", 1000), recent);
+    await Promise.all(Array.from({ length: 600 }, () => queue.add(finished("stale", 1000))));
+
+    await queue.sweep(2000);
+    expect(await queue.list("p", 10)).toEqual([recent, waiting]);
+    expect(await queue.counts()).toEqual({ stored: 2, unfinished: 1 });
+    expect(await queue.cachedResult("stale")).toBeUndefined();
+    expect(await queue.cachedResult("renewed")).toBeDefined();
+  });
+
+  it("finishes running work before it closes, and resumes the rest when reopened", async () => {
+    const environment = await form();
+    const before = await open(environment);
+    const [running, queued, twin] = await addAll(before.queue, newJob("a"), newJob("b"), newJob("b"));
+    const computation = await manualWorker(before.queue).next();
+    const closed = before.close();
+    setTimeout(() => computation.finish(success("a")), 50);
+    await closed;
+
+    const { queue } = await open(environment);
+    expect((await queue.get(running))?.state).toBe("succeeded");
+    expect(await queue.unfinished()).toEqual(expect.arrayContaining([queued, twin]));
+    expect(await queue.counts()).toEqual({ stored: 3, unfinished: 2 });
+    (await manualWorker(queue).next()).finish(success("b"));
+    for (const job of [queued, twin]) await reaches(queue, job, "succeeded");
+  });
+});
+
+describeRedis("the job queue on Redis alone", [], (form) => {
+  it("stops a computation when another node cancels its job", async () => {
+    const environment = await form();
+    const [api, worker] = [await open(environment), await open(environment)];
+    const [job] = await addAll(api.queue, newJob("a"));
+    const computation = await manualWorker(worker.queue).next();
+    await api.queue.cancel(job);
+    await eventually(() => expect(computation.signal.aborted).toBe(true));
+  });
+
+  it("hands out again, at the next sweep, a job that never reached BullMQ", async () => {
+    const environment = await form();
+    const { queue } = await open(environment);
+    const [job] = await addAll(queue, newJob("a"));
+    await withRedis(environment.REDIS_URL, async (redis) => redis.del(await redis.keys("shaderopt:computations:*")));
+    await queue.sweep(0);
+    expect((await manualWorker(queue).next()).id).toBe(job.id);
+  });
+
+  it("fails the jobs of a computation that too many workers have died on", async () => {
+    const environment = await form();
+    const { queue } = await open(environment);
+    const [job] = await addAll(queue, newJob("a"));
+    const bullmqStallCount = "stc";
+    await withRedis(environment.REDIS_URL, (r) => r.hset(`shaderopt:computations:${job.id}`, bullmqStallCount, 4));
+    const worker = manualWorker(queue);
+    await reaches(queue, job, "failed");
+    expect((await queue.get(job))?.error?.detail).toContain("workers died");
+    expect(worker.taken).toEqual([]);
+  });
+
+  it("tries a computation again when its worker loses the store", async () => {
+    const { queue } = await open(await form());
+    const [job] = await addAll(queue, newJob("a"));
+    const compute = vi.fn().mockRejectedValueOnce(new Error("no store")).mockResolvedValue(success("a"));
+    queue.work(compute, 1);
+    await reaches(queue, job, "succeeded");
+    expect(compute).toHaveBeenCalledTimes(2);
+  });
+
+  it("leaves no key behind for a job that has expired", async () => {
+    const environment = await form();
+    const { queue } = await open(environment);
+    const [cancelled, done] = await addAll(queue, newJob("a"), newJob("b"));
+    await queue.cancel(cancelled);
+    (await manualWorker(queue).next()).finish(success("b"));
+    await reaches(queue, done, "succeeded");
+    await queue.sweep(Date.now() + 1);
+    const bookkeeping = /^shaderopt:computations:[a-z-]+$/;
+    await eventually(async () => {
+      const keys = await withRedis(environment.REDIS_URL, (redis) => redis.keys("*"));
+      expect(keys.filter((key) => !bookkeeping.test(key))).toEqual([]);
+    });
+  });
+});
