@@ -13,7 +13,7 @@ import {
   type Query,
 } from "./arguments.js";
 import { remembered } from "./cache.js";
-import { conditions, meanCpuMs } from "./measure.js";
+import { conditions, warmCpuMs } from "./measure.js";
 import { runPeer } from "./peer.js";
 import { printTable } from "./table.js";
 
@@ -80,7 +80,7 @@ function warmUp({ name, files }: CorpusSet, { options, peerFlags }: Mode) {
       peerFailed: peer.filter(({ output }) => !output).length,
       weFailed: ours.filter((output) => !output).length,
       peerMs: sum(compared, (i) => peer[i].cpuMs),
-      ourMs: meanCpuMs(() => compared.forEach((i) => optimize(inputs[i], options))),
+      ourMs: warmCpuMs(() => compared.forEach((i) => optimize(inputs[i], options))),
     };
   };
 }

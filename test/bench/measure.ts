@@ -10,8 +10,7 @@ function cpuMs() {
   return (user + system) / 1000;
 }
 
-/** The mean CPU time of work that is already warm, repeated until the total is long enough to trust. */
-export function meanCpuMs(work: () => void, leastTotalMs = 1000) {
+function meanCpuMs(work: () => void, leastTotalMs: number) {
   const start = cpuMs();
   let rounds = 0;
   do {
@@ -19,6 +18,12 @@ export function meanCpuMs(work: () => void, leastTotalMs = 1000) {
     rounds++;
   } while (cpuMs() - start < leastTotalMs);
   return (cpuMs() - start) / rounds;
+}
+
+/** The mean CPU time of the work, once the compiler has had time to settle on it. */
+export function warmCpuMs(work: () => void) {
+  meanCpuMs(work, 2000);
+  return meanCpuMs(work, 1000);
 }
 
 /** The CPU time and peak resident memory of a fresh process. */

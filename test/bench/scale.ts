@@ -8,7 +8,7 @@ import { withTempFolder } from "../support/folders.js";
 import { requireTools } from "../support/install.js";
 import { pathOf, ProgramFailed } from "../support/tools.js";
 import { listOf, optimizerOptions, userPath, type Query } from "./arguments.js";
-import { conditions, meanCpuMs, measureProcess } from "./measure.js";
+import { conditions, warmCpuMs, measureProcess } from "./measure.js";
 import { generate, shapeNames, type ShapeName } from "./shapes.js";
 import { printTable } from "./table.js";
 
@@ -44,9 +44,7 @@ function ourColumns(samples: Sample[]) {
       () =>
         optimize(module, flags.options),
   );
-  large();
-  meanCpuMs(small);
-  const [smallMs, largeMs] = [meanCpuMs(small), meanCpuMs(large)];
+  const [smallMs, largeMs] = [warmCpuMs(small), warmCpuMs(large)];
   const script = join(import.meta.dirname, "optimize-once.js");
   const { peakMb } = measureProcess([process.execPath, script, samples[1].file, JSON.stringify(flags.options)]);
   const within = largeMs / smallMs <= limits.ratio && peakMb < limits.peakMb;
