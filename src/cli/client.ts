@@ -54,7 +54,7 @@ async function call(base: URL, path: string, body?: Uint8Array): Promise<Buffer>
     throw new UsageError(`${base.origin} answered ${response.status}, and not as a shaderopt server does`);
   }
   const problem = parse(bytes, problemShape);
-  if ([400, 404, 429, 503].includes(problem.status)) throw new UsageError(`${base.origin}: ${problem.detail}`);
+  if ([404, 429, 503].includes(problem.status)) throw new UsageError(`${base.origin}: ${problem.detail}`);
   throw new Refusal(problem);
 }
 

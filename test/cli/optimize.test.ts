@@ -56,6 +56,12 @@ describeWith(compilers, "shaderopt optimize", () => {
       });
     });
 
+    it("counts an option that does not fit a module as that module's failure", async () => {
+      const { run } = workspace({ "a.spv": input });
+      const result = await run(`a.spv -o b.spv --spec absent:1${await server()}`);
+      expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("[invalid-option]") });
+    });
+
     it("mirrors a folder, carries on past a bad file, and leaves that file's old output alone", async () => {
       const files = {
         "in/bad.spv": input.subarray(0, 100),
