@@ -173,6 +173,24 @@ components:
                   - unroll-loops
                   - dead-declarations
                   - drop-capabilities
+            target:
+              default: generic
+              description: Whose costs decide between spellings
+              type: string
+              enum:
+                - generic
+                - amd
+                - nvidia
+            packing:
+              default: auto
+              description: The spelling for bit movement, where it is legal
+              type: string
+              enum:
+                - auto
+                - vector
+                - split
+                - bitfield
+                - shift
             bounds:
               default: robust
               description: "`assume`: the shader never relies on out-of-bounds behaviour"
@@ -187,6 +205,13 @@ components:
               enum:
                 - exact
                 - relaxed
+            int64:
+              default: keep
+              description: "`lower`: rewrite 64-bit integer arithmetic on 32-bit pairs"
+              type: string
+              enum:
+                - keep
+                - lower
             spec:
               default: {}
               description: "Fix specialization constants, by id or name: `ID:VALUE,...`"
@@ -238,8 +263,11 @@ components:
           required:
             - preset
             - skip
+            - target
+            - packing
             - bounds
             - math
+            - int64
             - spec
             - strip
             - interface
@@ -498,6 +526,30 @@ paths:
           required: false
           description: Leave these passes out
         - schema:
+            default: generic
+            type: string
+            enum:
+              - generic
+              - amd
+              - nvidia
+          in: query
+          name: target
+          required: false
+          description: Whose costs decide between spellings
+        - schema:
+            default: auto
+            type: string
+            enum:
+              - auto
+              - vector
+              - split
+              - bitfield
+              - shift
+          in: query
+          name: packing
+          required: false
+          description: The spelling for bit movement, where it is legal
+        - schema:
             default: robust
             type: string
             enum:
@@ -517,6 +569,16 @@ paths:
           name: math
           required: false
           description: "`relaxed`: what the API permits for operations not marked precise"
+        - schema:
+            default: keep
+            type: string
+            enum:
+              - keep
+              - lower
+          in: query
+          name: int64
+          required: false
+          description: "`lower`: rewrite 64-bit integer arithmetic on 32-bit pairs"
         - schema:
             type: string
           in: query
@@ -721,6 +783,30 @@ paths:
           required: false
           description: Leave these passes out
         - schema:
+            default: generic
+            type: string
+            enum:
+              - generic
+              - amd
+              - nvidia
+          in: query
+          name: target
+          required: false
+          description: Whose costs decide between spellings
+        - schema:
+            default: auto
+            type: string
+            enum:
+              - auto
+              - vector
+              - split
+              - bitfield
+              - shift
+          in: query
+          name: packing
+          required: false
+          description: The spelling for bit movement, where it is legal
+        - schema:
             default: robust
             type: string
             enum:
@@ -740,6 +826,16 @@ paths:
           name: math
           required: false
           description: "`relaxed`: what the API permits for operations not marked precise"
+        - schema:
+            default: keep
+            type: string
+            enum:
+              - keep
+              - lower
+          in: query
+          name: int64
+          required: false
+          description: "`lower`: rewrite 64-bit integer arithmetic on 32-bit pairs"
         - schema:
             type: string
           in: query

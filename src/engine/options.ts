@@ -1,5 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
+import { DEVICES, PACKINGS } from "../analysis/cost.js";
 import { ShaderoptError } from "../ir/errors.js";
 import { GRANTABLE } from "../ir/target.js";
 import { passCatalogue } from "../passes/registry.js";
@@ -49,12 +50,17 @@ const fields = {
   preset: choice("preset", ["speed", "size", "none"]).default("speed").describe("`none` reads, checks and writes"),
   passes: nameSet("pass", passNames).optional().describe("Run only these passes"),
   skip: nameSet("pass", passNames).default([]).describe("Leave these passes out"),
+  target: choice("target", DEVICES).default("generic").describe("Whose costs decide between spellings"),
+  packing: choice("packing", PACKINGS).default("auto").describe("The spelling for bit movement, where it is legal"),
   bounds: choice("bounds value", ["robust", "assume"])
     .default("robust")
     .describe("`assume`: the shader never relies on out-of-bounds behaviour"),
   math: choice("math value", ["exact", "relaxed"])
     .default("exact")
     .describe("`relaxed`: what the API permits for operations not marked precise"),
+  int64: choice("int64 value", ["keep", "lower"])
+    .default("keep")
+    .describe("`lower`: rewrite 64-bit integer arithmetic on 32-bit pairs"),
   spec: z
     .preprocess(parseAssignments, z.record(z.string(), z.string()))
     .default({})

@@ -130,6 +130,6 @@ export class Constants {
 
   private pool(type: Type): Map<Key, Value> {
     while (this.pools.length <= type.id) this.pools.push(undefined);
-    return (this.pools[type.id] ??= new Map());
+    return (this.pools[type.id] ??= new Map<Key, Value>());
   }
 }

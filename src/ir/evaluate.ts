@@ -4,6 +4,7 @@ import type { Module } from "./module.js";
 import { ANY_LANE, Op } from "./op.js";
 import { operations } from "./operations.js";
 import type { LaneEvaluator } from "./lanes.js";
+import { evaluatePack } from "./packs.js";
 import { Kind, type Type } from "./types.js";
 import type { Value } from "./value.js";
 
@@ -62,8 +63,11 @@ export function evaluate(module: Module, computation: Computation, args: readonl
       return isLaneOf(b, a) ? constants.part(a, constantIndex(b)) : null;
     case Op.InsertDynamic:
       return isLaneOf(c, a) ? withPart(module, a, [constantIndex(c)], b) : null;
-    default:
-      return null;
+    default: {
+      const lanes = op >= Op.PackDouble && op <= Op.UnpackSnorm16 ? allLanes(a) : null;
+      const results = lanes && evaluatePack(op, lanes);
+      return results && constants.fromLanes(type, results);
+    }
   }
 }
 

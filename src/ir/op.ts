@@ -17,7 +17,7 @@ export const enum Op {
   Add, Sub, Mul, UDiv, SDiv, URem, SRem, SMod, Neg, Abs, UMin, UMax, SMin, SMax, UClamp, SClamp,
   Not, And, Or, Xor, Shl, LShr, AShr,
   BitCount, BitReverse, FindLsb, FindUMsb, FindSMsb, UBitExtract, SBitExtract, BitInsert,
-  AddCarry, SubBorrow, UMulWide, SMulWide,
+  AddCarry, SubBorrow, UMulWide, SMulWide, UDivRem,
   Eq, Ne, ULt, ULe, UGt, UGe, SLt, SLe, SGt, SGe,
 
   // Floats
@@ -27,12 +27,14 @@ export const enum Op {
 
   // Conversions
   ZExt, SExt, Trunc, FConvert, UToF, SToF, FToU, FToS, Bitcast,
+  PackDouble, UnpackDouble, PackHalf, UnpackHalf,
+  PackUnorm8, UnpackUnorm8, PackUnorm16, UnpackUnorm16, PackSnorm8, UnpackSnorm8, PackSnorm16, UnpackSnorm16,
 
   // Composites and choice
   Construct, Extract, Insert, Shuffle, ExtractDynamic, InsertDynamic, Relayout, Any, All, Select, Copy, Phi,
 
   // Memory and calls
-  Variable, Access, Load, Store, CopyMemory, Call,
+  Variable, Access, Step, Offset, Load, Store, CopyMemory, Call,
 
   // Debug information
   DebugDeclare, DebugValue, DebugNote,

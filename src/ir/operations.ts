@@ -14,6 +14,7 @@ import {
   type LaneEvaluator,
 } from "./lanes.js";
 import { Op, OP_COUNT } from "./op.js";
+import { PACKS } from "./packs.js";
 
 /** Bit set of the scalar kinds that a lane-wise operation takes or gives. */
 export const enum Domain {
@@ -160,6 +161,9 @@ const exp2 = (a: number): number | undefined => (Number.isInteger(a) ? nonzero(2
   int(Op.UMulWide, "umulwide", 2, table[Op.Mul].evaluate!, { evaluateSecond: unsigned((a, b, w) => (a * b) >> w), mirror: Op.UMulWide });
   int(Op.SMulWide, "smulwide", 2, table[Op.Mul].evaluate!, { evaluateSecond: twosComplement((a, b, w) => (a * b) >> w), mirror: Op.SMulWide });
 
+  // The quotient, then the remainder.
+  int(Op.UDivRem, "udivrem", 2, table[Op.UDiv].evaluate!, { evaluateSecond: table[Op.URem].evaluate });
+
   compare(Op.Eq, "eq", Domain.Bits, Op.Eq, Op.Ne, unsignedTest((a, b) => a === b));
   compare(Op.Ne, "ne", Domain.Bits, Op.Ne, Op.Eq, unsignedTest((a, b) => a !== b));
   compare(Op.ULt, "ult", Domain.Int, Op.UGt, Op.UGe, unsignedTest((a, b) => a < b));
@@ -231,6 +235,11 @@ const exp2 = (a: number): number | undefined => (Number.isInteger(a) ? nonzero(2
   convert(Op.FToU, "ftou", Domain.Float, Domain.Int, truncation(false));
   convert(Op.FToS, "ftos", Domain.Float, Domain.Int, truncation(true));
   define(Op.Bitcast, "bitcast", 1);
+  // Each pack is a conversion and then a bitcast, which `packs.ts` spells out. Its unpack comes next.
+  for (const [pack, { name }] of PACKS) {
+    define(pack, `pack${name}`, 1);
+    define(pack + 1, `unpack${name}`, 1);
+  }
 
   // `literals` holds the path of an extract or insert (part, then whole), and the mask of a shuffle.
   define(Op.Construct, "construct", -1);
@@ -251,6 +260,10 @@ const exp2 = (a: number): number | undefined => (Number.isInteger(a) ? nonzero(2
   // A variable's operand, if any, is its initializer. Stores and copies name their destination first.
   define(Op.Variable, "variable", -1);
   define(Op.Access, "access", -1);
+  // As an access, but its first index steps over whole pointees, as in an array of them.
+  define(Op.Step, "step", -1);
+  // A pointer to any type, so many bytes after its first operand.
+  define(Op.Offset, "offset", 2);
   define(Op.Load, "load", 1, { effects: Flag.Reads });
   define(Op.Store, "store", 2, { effects: Flag.Writes | Flag.Effect });
   define(Op.CopyMemory, "copymemory", 2, { effects: Flag.Reads | Flag.Writes | Flag.Effect });

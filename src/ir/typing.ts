@@ -2,6 +2,7 @@
 import { constantIndex } from "./constants.js";
 import { ANY_LANE, Op } from "./op.js";
 import { Domain, operations, type Operation } from "./operations.js";
+import { packOf, PACKS } from "./packs.js";
 import { Kind, sameType, type Type } from "./types.js";
 import type { Value } from "./value.js";
 
@@ -54,11 +55,13 @@ function partsFit({ op, type, args }: Value): boolean {
   return type.isComposite && args.length === type.count && args.every((arg, i) => sameType(arg.type, type.part(i)));
 }
 
-function accessFits({ type, args }: Value): boolean {
-  if (args.length === 0 || args[0].type.kind !== Kind.Pointer || type.kind !== Kind.Pointer) return false;
+function accessFits({ op, type, args }: Value): boolean {
+  if (args.length <= Number(op === Op.Step) || args[0].type.kind !== Kind.Pointer || type.kind !== Kind.Pointer)
+    return false;
   let part = args[0].type.element!;
   for (let i = 1; i < args.length; i++) {
     if (!isIndex(args[i])) return false;
+    if (op === Op.Step && i === 1) continue;
     if (part.kind === Kind.Opaque) return true;
     const index = part.kind === Kind.Struct ? constantIndex(args[i]) : 0;
     if (!part.isComposite || index < 0 || (part.kind === Kind.Struct && index >= part.count)) return false;
@@ -72,6 +75,13 @@ function callFits({ type, args }: Value): boolean {
   const { element, members } = args[0].type;
   const passed = args.length === members.length + 1 && members.every((type, i) => sameType(args[i + 1].type, type));
   return passed && sameType(type, element!);
+}
+
+function packFits({ op, type, args }: Value): boolean {
+  const { lanes, isDouble } = packOf(op);
+  const [word, parts] = PACKS.has(op) ? [type, args[0].type] : [args[0].type, type];
+  const wordFits = isDouble ? word.kind === Kind.Float && word.bits === 64 : word.kind === Kind.Int && word.bits === 32;
+  return wordFits && parts.lanes === lanes && parts.bits === 32 && parts.isInt === isDouble;
 }
 
 function isPart(whole: Type, path: readonly number[], part: Type): boolean {
@@ -92,7 +102,10 @@ export function isWellTyped(value: Value): boolean {
     case Op.Store:
       return pointsTo(args[0], args[1].type);
     case Op.Access:
+    case Op.Step:
       return accessFits(value);
+    case Op.Offset:
+      return type.kind === Kind.Pointer && type.space === args[0].type.space && isIndex(args[1]);
     case Op.CopyMemory:
       return args[1].type.kind === Kind.Pointer && pointsTo(args[0], args[1].type.element!);
     case Op.Variable:
@@ -143,7 +156,7 @@ export function isWellTyped(value: Value): boolean {
       return args.length === Number(returnType.kind !== Kind.Void) && allOfType(args, returnType);
     }
     default:
-      return true;
+      return op < Op.PackDouble || op > Op.UnpackSnorm16 || packFits(value);
   }
 }
 

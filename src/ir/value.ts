@@ -54,6 +54,9 @@ export class Value {
   /** Appended to eagerly and pruned on demand, which keeps both ends of a use constant-time. */
   private userList: Value[] = NO_USERS;
 
+  /** Kept for `analysis/known-bits.ts`; -1 until it is asked. */
+  knownBits = -1;
+
   // Scratch space for whichever pass is running. `link` and `slot` mean something only under that pass's `mark`.
   mark = 0;
   link: Value | null = null;

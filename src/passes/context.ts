@@ -1,3 +1,4 @@
+import { Costs, type Device, type Packing } from "../analysis/cost.js";
 import { isRemovable } from "../analysis/effects.js";
 import { Builder } from "../ir/builder.js";
 import { Flag } from "../ir/flags.js";
@@ -11,6 +12,9 @@ import type { Remarks, Tally } from "./remarks.js";
 /** The options that passes read. */
 export interface Settings {
   readonly preset: "speed" | "size" | "none";
+  readonly target: Device;
+  readonly packing: Packing;
+  readonly int64: "keep" | "lower";
   readonly math: "exact" | "relaxed";
   readonly bounds: "robust" | "assume";
   readonly interface: "keep" | "trim";
@@ -25,6 +29,7 @@ const MAX_GROWTH = 1_000_000;
 export class Context {
   readonly target: Target;
   readonly builder: Builder;
+  readonly costs: Costs;
   /** The running pass and its function. The manager sets both. */
   tally!: Tally;
   func: Func | null = null;
@@ -40,6 +45,7 @@ export class Context {
   ) {
     this.target = module.target;
     this.builder = new Builder(module);
+    this.costs = new Costs(module.target, settings.target, settings.packing);
   }
 
   /** Whatever feeds an invariant output must stay exact, and in a module that has one, anything might. */

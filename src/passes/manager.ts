@@ -13,10 +13,11 @@ import { Remarks, Tally } from "./remarks.js";
 import { Sweep } from "./sweep.js";
 
 /** A function rarely needs more than three. Each further one can unroll one more level of a loop nest. */
-const MAX_ROUNDS = 12;
+const MAX_ROUNDS = 16;
 
 interface Stage {
   readonly needs: Change;
+  readonly late: boolean;
   /** Returns the kinds of change that it made. */
   run(func: Func): Change;
 }
@@ -106,7 +107,7 @@ export class PassManager {
       tally.ms += performance.now() - start;
       return tally.rewrites > rewrites ? pass.makes : Change.None;
     };
-    return { needs: pass.needs, run };
+    return { needs: pass.needs, late: pass.late ?? false, run };
   }
 
   private sweepStage(passes: readonly Peephole[]): Stage {
@@ -122,7 +123,7 @@ export class PassManager {
       sweep.shareTime(performance.now() - start);
       return this.context.remarks.total > total ? Change.All : Change.None;
     };
-    return { needs: Change.Values, run };
+    return { needs: Change.Values, late: false, run };
   }
 
   private tidy(func: Func): void {
@@ -149,7 +150,11 @@ export class PassManager {
     const due = this.stages.map(() => true);
     for (let round = 0; round < MAX_ROUNDS && due.includes(true); round++) {
       this.stages.forEach((stage, i) => {
-        if (!due[i]) return;
+        if (
+          !due[i] ||
+          (stage.late && round < MAX_ROUNDS - 2 && this.stages.some(({ late }, other) => !late && due[other]))
+        )
+          return;
         const changes = stage.run(func);
         this.stages.forEach(
           ({ needs }, other) => (due[other] = other !== i && (due[other] || (needs & changes) !== 0)),

@@ -33,6 +33,8 @@ export interface FunctionPass extends Described {
   readonly scope: "function";
   readonly needs: Change;
   readonly makes: Change;
+  /** It looks for large patterns, and waits until the other passes have nothing left to do. */
+  readonly late?: boolean;
   run(func: Func, context: Context): void;
 }
 

@@ -35,7 +35,7 @@ const CORE: [Op, Spv][] = [
   [Op.Select, Spv.OpSelect], [Op.Copy, Spv.OpCopyObject], [Op.Phi, Spv.OpPhi], [Op.Undef, Spv.OpUndef],
 
   [Op.Variable, Spv.OpVariable], [Op.Access, Spv.OpAccessChain], [Op.Load, Spv.OpLoad], [Op.Store, Spv.OpStore],
-  [Op.CopyMemory, Spv.OpCopyMemory], [Op.Call, Spv.OpFunctionCall],
+  [Op.Step, Spv.OpPtrAccessChain], [Op.CopyMemory, Spv.OpCopyMemory], [Op.Call, Spv.OpFunctionCall],
   [Op.Jump, Spv.OpBranch], [Op.Branch, Spv.OpBranchConditional], [Op.Switch, Spv.OpSwitch], [Op.Return, Spv.OpReturn],
   [Op.Unreachable, Spv.OpUnreachable],
 ];
@@ -55,10 +55,17 @@ const GLSL: [Op, Glsl][] = [
   [Op.Mix, Glsl.FMix], [Op.Floor, Glsl.Floor], [Op.Ceil, Glsl.Ceil], [Op.FTrunc, Glsl.Trunc], [Op.RoundEven, Glsl.RoundEven],
   [Op.Fract, Glsl.Fract], [Op.Sqrt, Glsl.Sqrt], [Op.InverseSqrt, Glsl.InverseSqrt], [Op.Pow, Glsl.Pow], [Op.Exp, Glsl.Exp],
   [Op.Exp2, Glsl.Exp2], [Op.Log, Glsl.Log], [Op.Log2, Glsl.Log2], [Op.Sin, Glsl.Sin], [Op.Cos, Glsl.Cos],
+  [Op.PackDouble, Glsl.PackDouble2x32], [Op.UnpackDouble, Glsl.UnpackDouble2x32],
+  [Op.PackHalf, Glsl.PackHalf2x16], [Op.UnpackHalf, Glsl.UnpackHalf2x16],
+  [Op.PackUnorm8, Glsl.PackUnorm4x8], [Op.UnpackUnorm8, Glsl.UnpackUnorm4x8],
+  [Op.PackUnorm16, Glsl.PackUnorm2x16], [Op.UnpackUnorm16, Glsl.UnpackUnorm2x16],
+  [Op.PackSnorm8, Glsl.PackSnorm4x8], [Op.UnpackSnorm8, Glsl.UnpackSnorm4x8],
+  [Op.PackSnorm16, Glsl.PackSnorm2x16], [Op.UnpackSnorm16, Glsl.UnpackSnorm2x16],
 ];
 
 const OTHER_SPELLINGS: [Op, Spv][] = [
   [Op.Access, Spv.OpInBoundsAccessChain],
+  [Op.Step, Spv.OpInBoundsPtrAccessChain],
   [Op.Return, Spv.OpReturnValue],
   [Op.Exit, Spv.OpKill],
   [Op.Exit, Spv.OpTerminateInvocation],

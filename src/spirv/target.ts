@@ -97,11 +97,18 @@ export class SpirvTarget implements Target {
       case Op.UBitExtract:
       case Op.SBitExtract:
         return type.bits === 32 && this.structured;
+      case Op.UDivRem:
+      case Op.Offset:
+        return false;
       case Op.Relayout:
         return this.binary.version >= 0x0104;
       default:
         return glslOf[op] === 0 || this.glslSet !== undefined;
     }
+  }
+
+  cost(): undefined {
+    return undefined;
   }
 
   missingCapability(type: Type): string | undefined {

@@ -39,6 +39,7 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
     allow() {},
     supports: (op, { kind, bits }) =>
       op === Op.Select ? bits > 0 : op !== Op.Phi || (kind !== Kind.Pointer && kind !== Kind.Opaque),
+    cost: () => undefined,
     missingCapability: () => undefined,
     localPointer: (pointee) => module.types.pointer(pointee, Space.Local, 0),
     isBoundsChecked: ({ type }) => type.space === Space.Buffer,

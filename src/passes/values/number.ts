@@ -11,7 +11,7 @@ export const numberValues: Peephole = {
   name: "number-values",
   summary: "Computes each value once (global value numbering), and removes copies and needless phis",
   scope: "instruction",
-  ops: [...opRange(Op.Opaque, Op.Phi), Op.Access, Op.Call],
+  ops: [...opRange(Op.Opaque, Op.Phi), ...opRange(Op.Access, Op.Offset), Op.Call],
   start: (_, context) => new Numbering(context),
 };
 

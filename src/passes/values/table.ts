@@ -83,6 +83,6 @@ function areEqual(a: Value, b: Value): boolean {
   for (let i = 0; i < a.args.length; i++) if (!sameValue(a.args[i], b.args[i])) return false;
   if (a.op === Op.Phi) return true;
   // An access chain's opcode says whether it promises to stay in bounds.
-  const codeMatters = a.op === Op.Opaque || (a.op === Op.Access && a.code !== 0 && b.code !== 0);
+  const codeMatters = a.op === Op.Opaque || ((a.op === Op.Access || a.op === Op.Step) && a.code !== 0 && b.code !== 0);
   return (!codeMatters || a.code === b.code) && sameLiterals(a.literals, b.literals);
 }
