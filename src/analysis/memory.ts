@@ -28,13 +28,18 @@ const SPANS: Record<Space, readonly [number, number]> = {
 };
 
 export class MemoryRegions {
-  private readonly sealed = new Map<Value, boolean>();
+  /** Settled at the start, since a rewrite may seal a variable whose earlier writes are on record as exposed. */
+  private readonly sealed: ReadonlySet<Value>;
+
+  constructor(func: Func) {
+    this.sealed = new Set(func.variables.filter((variable) => isOnlyAccessed(variable)));
+  }
 
   of(pointer: Value): Regions {
     const root = rootOf(pointer);
     const { space } = root.type;
     if (space === Space.Constant) return 0;
-    if (root.op === Op.Variable && this.isSealed(root)) return 1 << (root.id % SEALED_LOCALS);
+    if (root.op === Op.Variable && this.sealed.has(root)) return 1 << (root.id % SEALED_LOCALS);
     const [first, count] = SPANS[space];
     if (isVariable(root) && !root.has(Flag.Aliased)) return 1 << (first + (root.id % count));
     return space === Space.Unknown ? EXPOSED : ((1 << count) - 1) << first;
@@ -45,11 +50,6 @@ export class MemoryRegions {
     return this.of(value.args[0]) | (isVolatile(value) ? EXPOSED : 0);
   }
 
-  private isSealed(variable: Value): boolean {
-    let sealed = this.sealed.get(variable);
-    if (sealed === undefined) this.sealed.set(variable, (sealed = isOnlyAccessed(variable)));
-    return sealed;
-  }
 }
 
 /** One write, or all those on the paths from a join's dominator to the join. */
@@ -65,7 +65,7 @@ const MAX_SEARCH = 48;
 
 /** Follows a sweep over the blocks in order, and chains the writes that lead to its current instruction. */
 export class MemoryHistory {
-  readonly regions = new MemoryRegions();
+  private readonly regions: MemoryRegions;
   private state: MemoryState = { id: 0, write: null, regions: EVERYTHING, previous: null };
   private count = 1;
   private block: Block | null = null;
@@ -75,6 +75,7 @@ export class MemoryHistory {
 
   constructor(private readonly func: Func) {
     const { length } = func.flow.order;
+    this.regions = new MemoryRegions(func);
     this.exits = new Array<MemoryState>(length).fill(this.state);
     this.writtenInLoop = new Array<Regions>(length).fill(0);
     if (func.flow.cyclic) this.summarizeLoops();

@@ -26,6 +26,8 @@ export interface Target {
   /** The type of a local variable that holds `pointee`. */
   localPointer(pointee: Type): Type;
 
+  /** Each lane may index into what `pointer` points to with its own values. */
+  isFreelyIndexable(pointer: Value): boolean;
   /** The device may check accesses through `pointer` against a range, dropping stores and zeroing loads outside it. */
   isBoundsChecked(pointer: Value): boolean;
 

@@ -93,7 +93,7 @@ export class Context {
 
 /** Redirects the uses of `old`. A driver must still learn that the value differs between lanes. */
 export function substitute(old: Value, replacement: Value): void {
-  if (replacement.block !== null) replacement.flags |= old.flags & Flag.NonUniform;
+  if (replacement.block !== null || replacement.op === Op.Parameter) replacement.flags |= old.flags & Flag.NonUniform;
   old.replaceUsesWith(replacement);
 }
 

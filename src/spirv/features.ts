@@ -171,6 +171,8 @@ export function dropUnusedFeatures(
   if (!droppable.some((capability) => target.declares(capability))) return [];
 
   const { needed, narrowWidths } = new Usage(module, target);
+  // These imply Shader, and may be all that declares it.
+  if (!target.declares(Capability.Shader)) for (const capability of BY_OPCODE.keys()) needed.add(capability);
   const unusedStorage = STORAGE.filter(({ bits }) => !narrowWidths.has(bits));
   const unused = new Set([
     ...[...ARITHMETIC, ...BY_OPCODE.keys()].filter((capability) => !needed.has(capability)),

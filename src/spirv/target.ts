@@ -119,6 +119,11 @@ export class SpirvTarget implements Target {
     return this.module.types.pointer(pointee, Space.Local, StorageClass.Function);
   }
 
+  isFreelyIndexable(pointer: Value): boolean {
+    // Push constants, and arrays of descriptors, take only indices that all lanes agree on.
+    return pointer.type.storage === StorageClass.Input || (this.isBoundsChecked(pointer) && pointer.op === Op.Access);
+  }
+
   isBoundsChecked({ type }: Value): boolean {
     return type.storage === StorageClass.StorageBuffer || type.storage === StorageClass.Uniform;
   }

@@ -42,6 +42,7 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
     cost: () => undefined,
     missingCapability: () => undefined,
     localPointer: (pointee) => module.types.pointer(pointee, Space.Local, 0),
+    isFreelyIndexable: () => true,
     isBoundsChecked: ({ type }) => type.space === Space.Buffer,
     rounding: () => Rounding.NearestEven,
     flushesDenormals: () => false,

@@ -17,7 +17,7 @@ export const deadStores: FunctionPass = {
   needs: Change.Values,
   makes: Change.Uses,
   run(func, context) {
-    const regions = new MemoryRegions();
+    const regions = new MemoryRegions(func);
     for (const block of func.flow.order) sweepBackwards(block, regions, context);
   },
 };

@@ -1,5 +1,5 @@
 // Aggressive dead-code elimination: everything is dead until something with an effect is found to need it.
-import { rootOf, usersThrough } from "../../analysis/aliasing.js";
+import { isVolatile, rootOf, usersThrough } from "../../analysis/aliasing.js";
 import { isRemovable } from "../../analysis/effects.js";
 import type { Block } from "../../ir/block.js";
 import type { Construct, Constructs } from "../../ir/constructs.js";
@@ -74,7 +74,7 @@ class Liveness {
   private isRoot(value: Value): boolean {
     if (value.op !== Op.Store) return !value.has(Flag.Debug) && !isRemovable(value);
     const root = rootOf(value.args[0]);
-    return root.has(Flag.Volatile) || (root.op !== Op.Variable && !this.isWriteOnly(root));
+    return isVolatile(value) || (root.op !== Op.Variable && !this.isWriteOnly(root));
   }
 
   private isWriteOnly(root: Value): boolean {

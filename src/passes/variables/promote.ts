@@ -99,6 +99,7 @@ class Promotion {
     const slot = new Slot(variable);
     const users = usersThrough(variable);
     for (const user of users) {
+      if (user.has(Flag.Volatile)) return;
       if (user.op === Op.Access) {
         if (placeOf(user, variable) === null) return;
         slot.chains.push(user);

@@ -22,7 +22,7 @@ export const propagateCopies: FunctionPass = {
     for (const variable of func.variables) {
       if (variable.has(Flag.Volatile) || !variable.type.element!.isComposite || !isOnlyAccessed(variable)) continue;
       const users = usersThrough(variable).filter((user) => !user.has(Flag.Debug));
-      if (users.some(({ op }) => op === Op.CopyMemory)) continue;
+      if (users.some((user) => user.op === Op.CopyMemory || user.has(Flag.Volatile))) continue;
       const stores = users.filter(({ op }) => op === Op.Store);
       if (stores.length === 0 && variable.args.length > 0) shareTable(variable, tables, context);
       if (stores.length !== 1 || stores[0].args[0] !== variable || variable.args.length > 0) continue;
@@ -41,6 +41,7 @@ export const propagateCopies: FunctionPass = {
       }
       const source = sourceOf(contents);
       if (source === null || !users.every((user) => user.op !== Op.Load || follows(user, store))) continue;
+      if (!context.target.isFreelyIndexable(source.pointer)) continue;
       const { space } = source.pointer.type;
       if (space === Space.Constant || (space === Space.Buffer && !(writesBuffers ??= mayWriteBuffers(func)))) {
         readFromSource(variable, users, source, context);

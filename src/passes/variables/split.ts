@@ -5,7 +5,7 @@ import type { Func } from "../../ir/function.js";
 import { Op } from "../../ir/op.js";
 import { Kind } from "../../ir/types.js";
 import type { Value } from "../../ir/value.js";
-import { rootOf } from "../../analysis/aliasing.js";
+import { isVolatile } from "../../analysis/aliasing.js";
 import { substitute, type Context } from "../context.js";
 import { Change, type FunctionPass } from "../pass.js";
 
@@ -33,7 +33,7 @@ export const splitAggregates: FunctionPass = {
 /** A load and a store say the same, in terms that promotion understands. */
 function expandCopy(copy: Value, context: Context): void {
   const [to, from] = copy.args;
-  if (copy.alignment > 0 || rootOf(to).has(Flag.Volatile) || rootOf(from).has(Flag.Volatile)) return;
+  if (copy.alignment > 0 || isVolatile(copy)) return;
   const builder = context.builder.before(copy);
   const load = builder.load(from);
   context.rewrote("expand-copy", [copy], [load, builder.store(to, load)]);
@@ -46,6 +46,7 @@ function isSplittable(variable: Value): boolean {
   if (variable.args.some((initializer) => !initializer.isConstant)) return false;
   let isIndexed = false;
   for (const user of variable.users) {
+    if (user.has(Flag.Volatile)) return false;
     if (user.op === Op.Access) {
       const index = user.args.length > 1 ? constantIndex(user.args[1]) : -1;
       if (index < 0 || index >= count) return false;

@@ -151,7 +151,9 @@ function readGlobalVariable(reader: Reader): Value {
   // Shared blocks with an explicit layout all begin at the same address.
   if (space === Space.Shared && findDecoration(element!.declaration!, Decoration.Block))
     variable.flags |= Flag.Aliased | Flag.Pinned;
-  if (element!.declaration!.has(Flag.Invariant)) variable.flags |= Flag.Invariant;
+  let block = element!;
+  while (block.kind === Kind.Array) block = block.element!;
+  if (block.declaration?.has(Flag.Invariant)) variable.flags |= Flag.Invariant;
   if (RESOURCE_CLASSES.includes(storage) && !variable.has(Flag.Pinned)) variable.flags |= Flag.Resource;
   if (space !== Space.Private && space !== Space.Shared) variable.flags |= Flag.Pinned;
   return variable;
