@@ -12,21 +12,22 @@ export type Packing = (typeof PACKINGS)[number];
 /** Gives the cost of an operation from `operand` to `result`, or undefined to leave it to `generic`. */
 type DeviceTable = (op: Op, result: Type, operand: Type) => number | undefined;
 
-const isToFloat = (op: Op): boolean => op === Op.UToF || op === Op.SToF;
 const regroups = (op: Op, result: Type, operand: Type): boolean => op === Op.Bitcast && result.bits !== operand.bits;
-const makesBytes = (op: Op, result: Type, operand: Type): boolean => regroups(op, result, operand) && result.bits < 32;
+const makesNarrowLanes = (op: Op, result: Type, operand: Type): boolean =>
+  regroups(op, result, operand) && result.bits < 32 && result.lanes > 1;
 
 const TABLES: Record<Device, DeviceTable> = {
-  // Narrow lanes are cheap on some devices and dear on others, so a rewrite does not bring them in where shifts on
-  // whole words do as well.
-  generic: (op, result, operand) => (makesBytes(op, result, operand) && result.lanes > 1 ? 2.5 : undefined),
+  generic: () => undefined,
   // RDNA converts any byte of a 32-bit register in place (v_cvt_f32_ubyteN). RADV matches that only on 32-bit values:
   // from an 8-bit vector it spends three more instructions for every four lanes.
   amd: (op, result, operand) => (op === Op.UToF && operand.bits === 8 && result.bits === 32 ? 2.5 : undefined),
-  // PTX converts from 8 and 16 bits directly (cvt.f32.u8), so bytes are worth making. Nothing here has been timed.
+  // On paper, NVIDIA's conversion selects its byte or half of a register at no cost. No speed-up has been measured.
   nvidia: (op, result, operand) =>
-    makesBytes(op, result, operand) || (isToFloat(op) && operand.bits < 32) ? 1 : undefined,
+    makesNarrowLanes(op, result, operand) || (op === Op.Extract && result.isInt && result.bits < 32) ? 0.25 : undefined,
 };
+
+/** Narrow lanes are cheap on some devices and dear on others, so they are not brought in where words do nearly as well. */
+const NEW_NARROW_LANES = 1.5;
 
 /** The spelling to which an operation belongs, if it only moves bits. */
 function spellingOf(op: Op, result: Type, operand: Type): Packing | "shift or split" | undefined {
@@ -46,10 +47,15 @@ export class Costs {
     private readonly packing: Packing,
   ) {}
 
-  /** Infinity if the module may not hold it. `operand` is the type of the first operand. */
+  get favoursNarrowLanes(): boolean {
+    return this.device === "nvidia" || this.packing === "vector" || this.packing === "split";
+  }
+
+  /** Of a new instruction; Infinity if the module may not hold it. `operand` is the type of the first operand. */
   of(op: Op, result: Type, operand: Type = result): number {
     if (!this.target.supports(op, result) || !this.target.supports(op, operand)) return Infinity;
-    return this.estimate(op, result, operand);
+    const surcharge = makesNarrowLanes(op, result, operand) && !this.favoursNarrowLanes ? NEW_NARROW_LANES : 0;
+    return this.estimate(op, result, operand) + surcharge;
   }
 
   ofValue({ op, type, args }: Value): number {
@@ -64,7 +70,6 @@ export class Costs {
     return (
       this.target.cost(op, result, operand) ??
       TABLES[this.device](op, result, operand) ??
-      TABLES.generic(op, result, operand) ??
       plainCost(op, result, operand)
     );
   }

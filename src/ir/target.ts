@@ -14,6 +14,7 @@ export interface Target {
   /** One boolean may choose between two vectors at no extra cost. */
   readonly selectsVectorsByScalar: boolean;
   readonly debug: DebugInfo;
+  readonly layout: MemoryLayout;
 
   /** The device has these capabilities, so `supports` may count on them and `legalize` may declare them. */
   allow(capabilities: readonly Grantable[]): void;
@@ -50,6 +51,28 @@ export interface Target {
   /** One line in the format's own terms, for a report. */
   describe(value: Value): string;
   nameOf(value: Value): string | undefined;
+}
+
+/** Where things lie in memory, in bytes, and how wider accesses can reach them. Undefined where it is not known. */
+export interface MemoryLayout {
+  /** Between the elements of an array or vector, or the pointees that an `Op.Step` from a pointer of this type passes. */
+  stride(type: Type): number | undefined;
+  memberOffset(struct: Type, member: number): number | undefined;
+  /** It points to an array of bindings, each with its own memory. */
+  isDescriptorArray(pointer: Value): boolean;
+  /** What the address of a variable, or of a pointer of unknown origin, is known to be a multiple of. */
+  rootAlignment(root: Value): number;
+
+  /** An access through `pointer` is worth merging with its neighbours. */
+  isFragment(pointer: Value): boolean;
+  /** The type of one access to `bytes` bytes where `pointer` points, if there may be one at that alignment. */
+  wideType(pointer: Value, bytes: number, alignment: number): Type | null;
+  /** At the end of its range, such an access might not behave as its pieces did. */
+  mayStraddleBounds(pointer: Value): boolean;
+  /** `Op.Offset` cannot change this pointer's type, so a wider access goes through `view`. */
+  needsView(pointer: Value): boolean;
+  /** A variable on the same binding, whose block is one array of `element`. */
+  view(variable: Value, element: Type): Value;
 }
 
 export interface SourceLine {

@@ -73,6 +73,10 @@ export class Context {
     this.remarks.miss(this.tally, this.func, value, reason, hint);
   }
 
+  needsCapability(value: Value, capability: string): void {
+    this.missed(value, `needs the ${capability} capability`, `If the device has it, pass allow=${capability}.`);
+  }
+
   /** Puts `replacement` in the place of `old`, and erases that with whatever only it needed. */
   replace(rule: string, old: Value, replacement: Value): void {
     const built = this.builder.log ?? NOTHING;

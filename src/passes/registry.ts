@@ -1,4 +1,5 @@
 import { simplifyAlgebra } from "./algebra/index.js";
+import { repackBits } from "./bits/repack.js";
 import { deadLanes } from "./composites/dead-lanes.js";
 import { gatherLanes } from "./composites/gather-lanes.js";
 import { simplifyComposites } from "./composites/simplify.js";
@@ -11,6 +12,7 @@ import { propagateConstants } from "./flow/propagate-constants.js";
 import { simplifyBranches } from "./flow/simplify.js";
 import { unrollLoops } from "./flow/unroll.js";
 import { inline } from "./inline/index.js";
+import { coalesceMemory } from "./memory/coalesce/index.js";
 import { deadStores } from "./memory/dead-stores.js";
 import { forwardLoads } from "./memory/forward-loads.js";
 import type { FunctionPass, ModulePass, Pass, Peephole } from "./pass.js";
@@ -48,6 +50,9 @@ export const functionPasses: readonly (FunctionPass | Peephole)[] = [
   simplifyBranches,
   convertIfs,
   unrollLoops,
+
+  coalesceMemory,
+  repackBits,
 ];
 
 /** These see the module as it will be written. */

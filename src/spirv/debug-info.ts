@@ -4,6 +4,7 @@ import { Flag } from "../ir/flags.js";
 import type { Module } from "../ir/module.js";
 import { Op } from "../ir/op.js";
 import type { DebugInfo, SourceLine } from "../ir/target.js";
+import { Kind, Space } from "../ir/types.js";
 import type { Location, Value } from "../ir/value.js";
 import { readString } from "./binary.js";
 import { Dbg, Spv } from "./grammar/generated/enums.js";
@@ -142,9 +143,21 @@ export class SpirvDebugInfo implements DebugInfo {
     }
   }
 
-  /** `OpenCL.DebugInfo.100` has no way to declare part of a variable, so such a declaration must not be written. */
-  isExpressible(declare: Value): boolean {
-    return declare.args.length === 4 || this.sets.get(declare.args[0].id)!.debugInfo === "shader";
+  /** Mends a declaration or note that passes have left where, or as, it may not be. */
+  legalize(note: Value): void {
+    const block = note.block!;
+    const isDefinition: boolean = is(note, Dbg.DebugFunctionDefinition);
+    const { entry } = block.func;
+    if (isDefinition && block !== entry) entry.take(note, entry.terminator);
+    if (note.op !== Op.DebugDeclare) return;
+
+    // An inlined parameter has become its argument, and only one of the two sets can declare part of a variable.
+    const subject = note.args[2];
+    const isExpressible = note.args.length === 4 || this.sets.get(note.args[0].id)!.debugInfo === "shader";
+    if (isExpressible && (subject.op === Op.Variable || subject.op === Op.Parameter)) return;
+    if (subject.type.kind !== Kind.Pointer || subject.type.space === Space.Buffer)
+      block.insert(this.valueOf(note, subject, note.location), note);
+    note.erase();
   }
 
   strip(): number {

@@ -9,42 +9,41 @@ import { Capability, Spv, StorageClass } from "./grammar/generated/enums.js";
 import { enumerantName } from "./grammar/index.js";
 import type { SpirvTarget } from "./target.js";
 
-/** The capabilities that let each storage class hold 8-bit and 16-bit values, and the extension that brings them. */
-const STORAGE = [
-  {
-    bits: 8,
-    extension: "SPV_KHR_8bit_storage",
-    capabilities: new Map([
-      [Capability.StorageBuffer8BitAccess, [StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer]],
-      [
-        Capability.UniformAndStorageBuffer8BitAccess,
-        [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer],
-      ],
-      [Capability.StoragePushConstant8, [StorageClass.PushConstant]],
-    ]),
-  },
-  {
-    bits: 16,
-    extension: "SPV_KHR_16bit_storage",
-    capabilities: new Map([
-      [Capability.StorageBuffer16BitAccess, [StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer]],
-      [
-        Capability.UniformAndStorageBuffer16BitAccess,
-        [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer],
-      ],
-      [Capability.StoragePushConstant16, [StorageClass.PushConstant]],
-      [Capability.StorageInputOutput16, [StorageClass.Input, StorageClass.Output]],
-    ]),
-  },
+/** The number types that need a capability. A set of them is a bit mask, by position here. */
+const ARITHMETIC = [Capability.Int8, Capability.Int16, Capability.Float16, Capability.Int64, Capability.Float64];
+const BYTES = 0b00001;
+const SHORTS = 0b00110;
+const ALL_NUMBERS = 0b11111;
+
+const BUFFERS = [StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];
+
+/** Each capability that lets memory hold narrow numbers: which, and where. */
+const STORAGE: [Capability, number, StorageClass[]][] = [
+  [Capability.StorageBuffer8BitAccess, BYTES, BUFFERS],
+  [Capability.UniformAndStorageBuffer8BitAccess, BYTES, [...BUFFERS, StorageClass.Uniform]],
+  [Capability.StoragePushConstant8, BYTES, [StorageClass.PushConstant]],
+  [Capability.StorageBuffer16BitAccess, SHORTS, BUFFERS],
+  [Capability.UniformAndStorageBuffer16BitAccess, SHORTS, [...BUFFERS, StorageClass.Uniform]],
+  [Capability.StoragePushConstant16, SHORTS, [StorageClass.PushConstant]],
+  [Capability.StorageInputOutput16, SHORTS, [StorageClass.Input, StorageClass.Output]],
 ];
 
-/** Capabilities that only instructions need, with the ranges of their opcodes. */
-const BY_OPCODE = new Map<Capability, [Spv, Spv]>([
-  [Capability.ImageQuery, [Spv.OpImageQueryFormat, Spv.OpImageQuerySamples]],
-  [Capability.DerivativeControl, [Spv.OpDPdxFine, Spv.OpFwidthCoarse]],
+const STORAGE_EXTENSIONS = new Map([
+  ["SPV_KHR_8bit_storage", BYTES],
+  ["SPV_KHR_16bit_storage", SHORTS],
 ]);
 
-const ARITHMETIC = [Capability.Int8, Capability.Int16, Capability.Int64, Capability.Float16, Capability.Float64];
+/** Capabilities that only instructions need, with the ranges of their opcodes. */
+const BY_OPCODE: [Capability, Spv, Spv][] = [
+  [Capability.ImageQuery, Spv.OpImageQueryFormat, Spv.OpImageQuerySamples],
+  [Capability.DerivativeControl, Spv.OpDPdxFine, Spv.OpFwidthCoarse],
+];
+
+const DROPPABLE = [
+  ...ARITHMETIC,
+  ...STORAGE.map(([capability]) => capability),
+  ...BY_OPCODE.map(([capability]) => capability),
+];
 
 /** The capability that arithmetic on this scalar or vector needs. */
 export function arithmeticCapability(type: Type): Capability | undefined {
@@ -58,89 +57,103 @@ export function onlyMoves(op: Op): boolean {
   return op === Op.Load || op === Op.Store || (op >= Op.ZExt && op <= Op.FConvert);
 }
 
+/** The narrow numbers that the storage capabilities allow in `storage`, or anywhere. */
+function storable(target: SpirvTarget, storage?: StorageClass): number {
+  let numbers = 0;
+  for (const [capability, allowed, classes] of STORAGE) {
+    if (target.declares(capability) && (storage === undefined || classes.includes(storage))) numbers |= allowed;
+  }
+  return numbers;
+}
+
+export function mayStore(bits: number, target: SpirvTarget): boolean {
+  return (storable(target) & (bits === 8 ? BYTES : bits === 16 ? SHORTS : 0)) !== 0;
+}
+
 /** What one sweep over the module finds. */
 class Usage {
-  readonly needed = new Set<Capability>();
-  /** The widths of the narrow types that are declared at all. Unusual number formats count as both. */
-  readonly narrowWidths = new Set<number>();
-  /** By type id: the scalar types inside it that need a capability. */
-  private readonly scalars: (readonly Type[] | undefined)[];
+  /** The number types that appear at all, and those that need their arithmetic capability. */
+  private declared = 0;
+  private computed = 0;
+  private readonly opcodes = new Set<Spv>();
+  /** By type id: the number types inside it; -1 until asked. */
+  private readonly numbers: Int8Array;
+  private readonly pointersSeen: Uint8Array;
 
   constructor(
     module: Module,
     private readonly target: SpirvTarget,
   ) {
-    this.scalars = new Array<undefined>(module.types.all.length).fill(undefined);
+    this.numbers = new Int8Array(module.types.all.length).fill(-1);
+    this.pointersSeen = new Uint8Array(module.types.all.length);
     for (const global of module.globals) this.visit(global);
     for (const func of module.functions) {
-      for (const type of [func.returnType, ...func.value.type.members]) this.compute(type);
+      for (const type of [func.returnType, ...func.value.type.members]) this.computed |= this.numbersIn(type);
       for (const block of func.blocks)
         for (let value = block.first; value !== null; value = value.next) this.visit(value);
     }
+    this.computed |= this.declared & ~storable(target);
+  }
+
+  needs(capability: Capability): boolean {
+    if (ARITHMETIC.includes(capability)) return (this.computed & (1 << ARITHMETIC.indexOf(capability))) !== 0;
+    const [, numbers] = STORAGE.find(([each]) => each === capability) ?? [];
+    if (numbers !== undefined) return this.mentions(numbers);
+    const [, first, last] = BY_OPCODE.find(([each]) => each === capability) ?? [];
+    // Each of those implies Shader, and may be all that declares it.
+    return (
+      first === undefined ||
+      !this.target.declares(Capability.Shader) ||
+      [...this.opcodes].some((code) => code >= first && code <= last!)
+    );
+  }
+
+  mentions(numbers: number): boolean {
+    return ((this.declared | this.computed) & numbers) !== 0;
   }
 
   private visit(value: Value): void {
-    const { op, type, args, code } = value;
-    if (type.kind === Kind.Pointer) this.hold(type.element!, type.storage);
+    const { op, type, args } = value;
+    const moves = onlyMoves(op);
+    if (type.kind === Kind.Pointer) this.hold(type);
     else if (op === Op.TypeDeclaration) this.declare(value);
-    else if (onlyMoves(op) && type.bits > 0) this.declareScalars(type);
-    else this.compute(type);
+    else if (moves && type.bits > 0) this.declared |= this.numbersIn(type);
+    else this.computed |= this.numbersIn(type);
 
-    for (let i = 0; i < args.length; i++) {
-      const arg = args[i];
-      if (arg.isConstant || (!onlyMoves(op) && op !== Op.TypeDeclaration && !value.has(Flag.Debug)))
-        this.compute(arg.type);
-    }
-    if (op !== Op.Opaque) return;
-    for (const [capability, [first, last]] of BY_OPCODE) if (code >= first && code <= last) this.needed.add(capability);
+    if (op === Op.TypeDeclaration) return;
+    if (op === Op.Opaque) this.opcodes.add(value.code);
+    const onlyConstants = moves || value.has(Flag.Debug);
+    for (let i = 0; i < args.length; i++)
+      if (!onlyConstants || args[i].isConstant) this.computed |= this.numbersIn(args[i].type);
   }
 
-  private declare(declaration: Value): void {
-    const { type, code, args } = declaration;
-    this.declareScalars(type);
+  private declare({ type, code, args }: Value): void {
+    this.declared |= this.numbersIn(type);
     if (type.kind !== Kind.Opaque && type.kind !== Kind.Function) return;
-    for (const arg of args) this.compute(arg.type);
-    if (code === Spv.OpTypeFloat || code === Spv.OpTypeInt) this.narrowWidths.add(8).add(16);
-    // Memory behind an untyped pointer may hold anything.
-    if (code === Spv.OpTypeUntypedPointerKHR) for (const capability of ARITHMETIC) this.needed.add(capability);
+    for (const arg of args) this.computed |= this.numbersIn(arg.type);
+    // Unusual number formats rely on the storage capabilities, and memory behind an untyped pointer may hold anything.
+    if (code === Spv.OpTypeFloat || code === Spv.OpTypeInt) this.declared |= (BYTES | SHORTS) & storable(this.target);
+    if (code === Spv.OpTypeUntypedPointerKHR) this.computed = ALL_NUMBERS;
   }
 
-  private declareScalars(type: Type): void {
-    for (const scalar of this.scalarsIn(type)) {
-      this.narrowWidths.add(scalar.bits);
-      const { capabilities } = STORAGE.find(({ bits }) => bits === scalar.bits) ?? {};
-      const mayDeclare = [...(capabilities?.keys() ?? [])].some((capability) => this.target.declares(capability));
-      if (!mayDeclare) this.needed.add(arithmeticCapability(scalar)!);
-    }
+  private hold(pointer: Type): void {
+    if (this.pointersSeen[pointer.id] === 1) return;
+    this.pointersSeen[pointer.id] = 1;
+    const numbers = this.numbersIn(pointer.element!);
+    this.declared |= numbers;
+    if (numbers !== 0) this.computed |= numbers & ~storable(this.target, pointer.storage);
   }
 
-  private hold(type: Type, storage: StorageClass): void {
-    for (const scalar of this.scalarsIn(type)) {
-      this.narrowWidths.add(scalar.bits);
-      const { capabilities = [] } = STORAGE.find(({ bits }) => bits === scalar.bits) ?? {};
-      const mayHold = [...capabilities].some(
-        ([capability, classes]) => this.target.declares(capability) && classes.includes(storage),
-      );
-      if (!mayHold) this.needed.add(arithmeticCapability(scalar)!);
-    }
+  private numbersIn(type: Type): number {
+    const known = this.numbers[type.id];
+    return known >= 0 ? known : (this.numbers[type.id] = this.findNumbers(type));
   }
 
-  private compute(type: Type): void {
-    for (const scalar of this.scalarsIn(type)) {
-      this.narrowWidths.add(scalar.bits);
-      this.needed.add(arithmeticCapability(scalar)!);
-    }
-  }
-
-  private scalarsIn(type: Type): readonly Type[] {
-    return (this.scalars[type.id] ??= this.findScalars(type));
-  }
-
-  private findScalars(type: Type): readonly Type[] {
-    if (type.bits > 0) return arithmeticCapability(type) === undefined ? [] : [type.scalar];
-    if (!type.isComposite) return [];
-    const parts = type.kind === Kind.Struct ? type.members : [type.element!];
-    return [...new Set(parts.flatMap((part) => this.scalarsIn(part)))];
+  private findNumbers(type: Type): number {
+    const capability = arithmeticCapability(type);
+    if (capability !== undefined) return 1 << ARITHMETIC.indexOf(capability);
+    const parts = type.kind === Kind.Struct ? type.members : type.isComposite ? [type.element!] : [];
+    return parts.reduce((numbers, part) => numbers | this.numbersIn(part), 0);
   }
 }
 
@@ -148,8 +161,8 @@ class Usage {
 export function declareAllowedFeatures(module: Module, target: SpirvTarget, allowed: readonly Capability[]): void {
   const missing = allowed.filter((capability) => !target.declares(capability));
   if (missing.length === 0) return;
-  const { needed } = new Usage(module, target);
-  for (const capability of missing.filter((each) => needed.has(each))) {
+  const usage = new Usage(module, target);
+  for (const capability of missing.filter((each) => usage.needs(each))) {
     const declaration = module.create(Op.Opaque, module.types.void, null, Flag.Pinned);
     declaration.code = Spv.OpCapability;
     declaration.literals = [capability];
@@ -163,27 +176,15 @@ export function dropUnusedFeatures(
   target: SpirvTarget,
   onDropped: (declaration: Value) => void,
 ): string[] {
-  const droppable = [
-    ...ARITHMETIC,
-    ...BY_OPCODE.keys(),
-    ...STORAGE.flatMap(({ capabilities }) => [...capabilities.keys()]),
-  ];
-  if (!droppable.some((capability) => target.declares(capability))) return [];
-
-  const { needed, narrowWidths } = new Usage(module, target);
-  // These imply Shader, and may be all that declares it.
-  if (!target.declares(Capability.Shader)) for (const capability of BY_OPCODE.keys()) needed.add(capability);
-  const unusedStorage = STORAGE.filter(({ bits }) => !narrowWidths.has(bits));
-  const unused = new Set([
-    ...[...ARITHMETIC, ...BY_OPCODE.keys()].filter((capability) => !needed.has(capability)),
-    ...unusedStorage.flatMap(({ capabilities }) => [...capabilities.keys()]),
-  ]);
-  const isUnused = (global: Value): boolean =>
-    global.code === Spv.OpCapability
-      ? unused.has(global.literals[0])
-      : global.code === Spv.OpExtension && unusedStorage.some(({ extension }) => extension === featureName(global));
+  if (!DROPPABLE.some((capability) => target.declares(capability))) return [];
+  const usage = new Usage(module, target);
+  const isUnused = (global: Value): boolean => {
+    if (global.code === Spv.OpCapability) return !usage.needs(global.literals[0]);
+    const numbers = global.code === Spv.OpExtension ? STORAGE_EXTENSIONS.get(featureName(global)) : undefined;
+    return numbers !== undefined && !usage.mentions(numbers);
+  };
   const dropped = module.globals.filter(isUnused);
-  if (dropped.length > 0) module.globals = module.globals.filter((global) => !isUnused(global));
+  if (dropped.length > 0) module.globals = module.globals.filter((global) => !dropped.includes(global));
   dropped.forEach(onDropped);
   return [...new Set(dropped.map(featureName))];
 }

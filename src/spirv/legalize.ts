@@ -18,11 +18,12 @@ export function legalizeFunction(func: Func, target: SpirvTarget): void {
   const builder = new Builder(func.module);
   for (const block of order) {
     const splats: Value[] = [];
-    for (let value = block.first; value !== null; value = value.next) {
+    for (let value = block.first, next: Value | null; value !== null; value = next) {
+      next = value.next;
       if (value.op === Op.Opaque) keepOperandsInBlock(value, builder);
       else if (value.op === Op.Select && !target.selectsVectorsByScalar) widenCondition(value, splats, builder);
       else if (value.op === Op.Variable && value.origin === 0) declarePointerAliasing(value);
-      else if (value.op === Op.DebugDeclare && !target.debug.isExpressible(value)) value.erase();
+      else if (value.op === Op.DebugDeclare || value.op === Op.DebugNote) target.debug.legalize(value);
     }
   }
   settleSignedness(func);

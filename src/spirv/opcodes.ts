@@ -111,6 +111,7 @@ export function opcodeOf(value: Value): Spv {
   if (op === Op.Aggregate) return Spv.OpConstantComposite;
   if (op === Op.Zero) return Spv.OpConstantNull;
   if (op === Op.Global) return Spv.OpVariable;
+  if (op === Op.Offset) return Spv.OpBitcast;
   if (op === Op.Return && args.length > 0) return Spv.OpReturnValue;
   return logicalOf[op] !== 0 && args[0].type.isBool ? logicalOf[op] : coreOf[op];
 }

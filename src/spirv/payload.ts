@@ -56,6 +56,17 @@ export function annotate(
   value.annotations = annotation;
 }
 
+/** Builds a new list, since the old one may be shared. Returns how many it dropped. */
+export function keepAnnotations(
+  owner: { annotations: Annotation | null },
+  keeps: (annotation: SpirvAnnotation) => boolean,
+): number {
+  const all = annotationsOf(owner);
+  const kept = all.filter(keeps);
+  owner.annotations = kept.reduceRight<SpirvAnnotation | null>((next, annotation) => ({ ...annotation, next }), null);
+  return all.length - kept.length;
+}
+
 /** The three instructions that say where what follows them came from, and so the slots of `Location.markers`. */
 export const enum Marker {
   /** `OpLine` */

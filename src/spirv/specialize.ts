@@ -12,7 +12,7 @@ import { isWellTyped } from "../ir/typing.js";
 import { NO_LITERALS, type Value } from "../ir/value.js";
 import { Decoration, Spv } from "./grammar/generated/enums.js";
 import { opOfCore } from "./opcodes.js";
-import { annotate, annotationsOf, findDecoration, isHole } from "./payload.js";
+import { annotationsOf, findDecoration, isHole, keepAnnotations } from "./payload.js";
 
 export function specialize(
   module: Module,
@@ -113,12 +113,8 @@ function derive(module: Module, { code, type, args, literals }: Value): Value | 
 
 /** In place, so that it keeps its name, and a workgroup size its `BuiltIn`. */
 function become(module: Module, value: Value, constant: Value): void {
-  const kept = annotationsOf(value).filter(
-    ({ code, literals }) => code !== Spv.OpDecorate || literals[0] !== Decoration.SpecId,
-  );
-  value.annotations = null;
-  for (const { code, literals, args, origin } of kept) annotate(value, code, literals, args, origin);
-  if (kept.every(({ code }) => code === Spv.OpName)) value.flags &= ~(Flag.Pinned | Flag.Decorated);
+  keepAnnotations(value, ({ code, literals }) => code !== Spv.OpDecorate || literals[0] !== Decoration.SpecId);
+  if (annotationsOf(value).every(({ code }) => code === Spv.OpName)) value.flags &= ~(Flag.Pinned | Flag.Decorated);
 
   value.op = constant.op;
   value.code = constant.code;

@@ -3,7 +3,7 @@ import type { Module } from "../ir/module.js";
 import type { Annotation, Location, Value } from "../ir/value.js";
 import { Spv } from "./grammar/generated/enums.js";
 import type { ExtendedSet } from "./operands.js";
-import { annotationsOf, type SpirvAnnotation } from "./payload.js";
+import { keepAnnotations } from "./payload.js";
 
 const SOURCE_NOTES = [Spv.OpSource, Spv.OpSourceContinued, Spv.OpSourceExtension, Spv.OpModuleProcessed];
 
@@ -13,13 +13,7 @@ export function stripDebugInfo(module: Module, sets: ReadonlyMap<number, Extende
   const stripOwner = (owner: { annotations: Annotation | null; location: Location | null }): void => {
     if (owner.location !== null) removed++;
     owner.location = null;
-    if (owner.annotations === null) return;
-    let kept: SpirvAnnotation | null = null;
-    for (const annotation of annotationsOf(owner)) {
-      if (annotation.code === Spv.OpName || annotation.code === Spv.OpMemberName) removed++;
-      else kept = { ...annotation, next: kept };
-    }
-    owner.annotations = kept;
+    removed += keepAnnotations(owner, ({ code }) => code !== Spv.OpName && code !== Spv.OpMemberName);
   };
   const strip = (value: Value, isDebug: boolean): boolean => {
     stripOwner(value);

@@ -8,9 +8,10 @@ import type { Value } from "../ir/value.js";
 import { readString, type Binary } from "./binary.js";
 import { SpirvDebugInfo } from "./debug-info.js";
 import { describe } from "./describe.js";
-import { arithmeticCapability, declareAllowedFeatures, dropUnusedFeatures, onlyMoves } from "./features.js";
+import { arithmeticCapability, declareAllowedFeatures, dropUnusedFeatures, mayStore, onlyMoves } from "./features.js";
 import { AddressingModel, Capability, ExecutionMode, Spv, StorageClass } from "./grammar/generated/enums.js";
 import { enumerantName } from "./grammar/index.js";
+import { SpirvLayout } from "./layout.js";
 import { legalizeFunction } from "./legalize.js";
 import { glslOf } from "./opcodes.js";
 import type { ExtendedSet } from "./operands.js";
@@ -23,6 +24,8 @@ const CAPABILITIES: Record<Grantable, Capability> = {
   Int16: Capability.Int16,
   Float16: Capability.Float16,
 };
+
+const CLSPV_GENERATOR = 21;
 
 /** Opaque types that are plain values, rather than handles to a resource. */
 const VALUE_TYPES = [
@@ -40,12 +43,15 @@ const VALUE_TYPES = [
 export class SpirvTarget implements Target {
   structured = true;
   readonly debug: SpirvDebugInfo;
+  readonly layout: SpirvLayout;
   addressing: AddressingModel | undefined;
   glslSet: Value | undefined;
   /** The word at which the input's first function began. */
   functionsStart = Infinity;
 
   private readonly capabilities = new Set<Capability>();
+  /** Compiled from OpenCL C, where no program may access memory out of bounds. */
+  private isOpenCl: boolean;
   private granted: Capability[] = [];
   private readonly modes: Value[] = [];
   /** By type id. */
@@ -57,6 +63,8 @@ export class SpirvTarget implements Target {
     readonly sets: ReadonlyMap<number, ExtendedSet>,
   ) {
     this.debug = new SpirvDebugInfo(module, sets);
+    this.layout = new SpirvLayout(module, this);
+    this.isOpenCl = binary.words[2] >>> 16 === CLSPV_GENERATOR;
   }
 
   get selectsVectorsByScalar(): boolean {
@@ -70,12 +78,17 @@ export class SpirvTarget implements Target {
     else if (code === Spv.OpMemoryModel) this.addressing = value.literals[0];
     else if (code === Spv.OpExecutionMode || code === Spv.OpExecutionModeId) this.modes.push(value);
     else if (code === Spv.OpExtInstImport && this.sets.get(value.id)!.name === "GLSL.std.450") this.glslSet ??= value;
+    if (code === Spv.OpExtInstImport)
+      this.isOpenCl ||= this.sets.get(value.id)!.name.startsWith("NonSemantic.ClspvReflection");
     this.structured =
       this.declares(Capability.Shader) || !(this.declares(Capability.Kernel) || this.declares(Capability.Addresses));
   }
 
   declares(capability: Capability): boolean {
-    return this.capabilities.has(capability);
+    return (
+      this.capabilities.has(capability) ||
+      (capability === Capability.Int64 && this.capabilities.has(Capability.Int64Atomics))
+    );
   }
 
   allow(features: readonly Grantable[]): void {
@@ -83,8 +96,7 @@ export class SpirvTarget implements Target {
   }
 
   supports(op: Op, type: Type): boolean {
-    if (onlyMoves(op)) return true;
-    if (!this.computes(type)) return false;
+    if (!this.computes(type)) return onlyMoves(op) && mayStore(type.bits, this);
     switch (op) {
       case Op.Phi:
       case Op.Undef:
@@ -98,7 +110,6 @@ export class SpirvTarget implements Target {
       case Op.SBitExtract:
         return type.bits === 32 && this.structured;
       case Op.UDivRem:
-      case Op.Offset:
         return false;
       case Op.Relayout:
         return this.binary.version >= 0x0104;
@@ -112,7 +123,9 @@ export class SpirvTarget implements Target {
   }
 
   missingCapability(type: Type): string | undefined {
-    return this.computes(type) ? undefined : enumerantName("Capability", arithmeticCapability(type)!);
+    return this.computes(type) || type.bits === 64
+      ? undefined
+      : enumerantName("Capability", arithmeticCapability(type)!);
   }
 
   localPointer(pointee: Type): Type {
@@ -121,11 +134,11 @@ export class SpirvTarget implements Target {
 
   isFreelyIndexable(pointer: Value): boolean {
     // Push constants, and arrays of descriptors, take only indices that all lanes agree on.
-    return pointer.type.storage === StorageClass.Input || (this.isBoundsChecked(pointer) && pointer.op === Op.Access);
+    return pointer.type.storage === StorageClass.Input || (this.layout.needsView(pointer) && pointer.op === Op.Access);
   }
 
-  isBoundsChecked({ type }: Value): boolean {
-    return type.storage === StorageClass.StorageBuffer || type.storage === StorageClass.Uniform;
+  isBoundsChecked(pointer: Value): boolean {
+    return !this.isOpenCl && this.layout.needsView(pointer);
   }
 
   rounding(bits: number): Rounding {
@@ -158,6 +171,7 @@ export class SpirvTarget implements Target {
 
   legalize(): void {
     for (const func of this.module.functions) if (func.blocks.length > 0) legalizeFunction(func, this);
+    this.layout.views.finish();
     declareAllowedFeatures(this.module, this, this.granted);
   }
 
@@ -179,9 +193,7 @@ export class SpirvTarget implements Target {
   private computes(type: Type): boolean {
     if (type.bits === 0 || type.bits === 32) return true;
     const capability = arithmeticCapability(type);
-    return (
-      capability === undefined || type.bits === 64 || this.declares(capability) || this.granted.includes(capability)
-    );
+    return capability === undefined || this.declares(capability) || this.granted.includes(capability);
   }
 
   /** Handles and logical pointers must be traceable to their variable, so they pass through no phi. */

@@ -13,11 +13,12 @@ import {
   type Query,
 } from "./arguments.js";
 import { remembered } from "./cache.js";
+import { compareMachineCode } from "./machine-code.js";
 import { conditions, warmCpuMs } from "./measure.js";
 import { runPeer } from "./peer.js";
-import { printTable } from "./table.js";
+import { formatChange, printTable } from "./table.js";
 
-const modeNames = ["none", "optimize"] as const;
+const modeNames = ["none", "optimize", "machine-code"] as const;
 
 interface Flags extends CorpusFlags {
   modes: (typeof modeNames)[number][];
@@ -27,7 +28,12 @@ interface Flags extends CorpusFlags {
 
 const command = corpusCommand("bench")
   .description("Measures CPU time and output size beside spirv-opt.")
-  .option("--modes <names>", "none: against no passes; optimize: against -O", listOf(modeNames), [...modeNames])
+  .option(
+    "--modes <names>",
+    "none: against no passes; optimize: against -O; machine-code: AMD code size",
+    listOf(modeNames),
+    ["none", "optimize"],
+  )
   .option(
     "--together <sets>",
     "add a row that sums these sets, if all were measured",
@@ -108,12 +114,6 @@ function timeRow({ name, modules, peerFailed, weFailed, peerMs, ourMs }: Measure
   };
 }
 
-const changeFormat = new Intl.NumberFormat("en", {
-  style: "percent",
-  minimumFractionDigits: 2,
-  signDisplay: "exceptZero",
-});
-
 function sizeRow({ name, modules }: Measurement, what: "instructions" | "bytes") {
   const [input, peer, ours] = (["input", "peer", "ours"] as const).map((side) => sum(modules, (m) => m[side][what]));
   return {
@@ -121,7 +121,7 @@ function sizeRow({ name, modules }: Measurement, what: "instructions" | "bytes")
     input,
     peer,
     ours,
-    "ours to peer": peer > 0 ? changeFormat.format(ours / peer - 1) : "-",
+    "ours to peer": formatChange(ours, peer),
     "modules larger": modules.filter((module) => module.ours[what] > module.peer[what]).length,
   };
 }
@@ -153,7 +153,8 @@ async function compare(sets: CorpusSet[], mode: Mode) {
 }
 
 const sets = selectedSets(command);
-await requireTools(["spirv-tools"]);
+await requireTools(flags.modes.includes("machine-code") ? ["spirv-tools", "lavapipe", "radv"] : ["spirv-tools"]);
 console.log(`${conditions()}${flags.reusePeer ? ". The peer's figures may be from an earlier run" : ""}\n`);
 if (flags.modes.includes("none")) await compare(sets, { options: { preset: "none" }, peerFlags: [] });
 if (flags.modes.includes("optimize")) await compare(sets, { options: flags.options, peerFlags: ["-O"] });
+if (flags.modes.includes("machine-code")) await compareMachineCode(sets, flags.options);

@@ -9,7 +9,7 @@ import { operations } from "../../src/ir/operations.js";
 import type { Target } from "../../src/ir/target.js";
 import { parseInto } from "../../src/ir/text/parse.js";
 import { printModule } from "../../src/ir/text/print.js";
-import { Kind, Space } from "../../src/ir/types.js";
+import { Kind, Space, type Type } from "../../src/ir/types.js";
 import { verifyModule } from "../../src/ir/verify.js";
 import { PassManager } from "../../src/passes/manager.js";
 import { verifyStructure } from "../../src/spirv/structure.js";
@@ -17,7 +17,13 @@ import { verifyStructure } from "../../src/spirv/structure.js";
 export type Setup = Options & { target?: Partial<Target> };
 
 function unused(): never {
-  throw new Error("The text form has no debug information or specialization constants");
+  throw new Error("The text form has no debug information, specialization constants or bindings");
+}
+
+/** Without padding. */
+function bytesOf(type: Type): number {
+  if (type.kind === Kind.Struct) return type.members.reduce((sum, member) => sum + bytesOf(member), 0);
+  return type.isComposite ? type.count * bytesOf(type.element!) : type.bits / 8;
 }
 
 export function parse(text: string, overrides: Partial<Target> = {}) {
@@ -35,6 +41,21 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
       localized: () => null,
       forget() {},
       strip: unused,
+    },
+    layout: {
+      stride: (type) => bytesOf(type.element!),
+      memberOffset: (struct, member) => struct.members.slice(0, member).reduce((sum, type) => sum + bytesOf(type), 0),
+      isDescriptorArray: () => false,
+      rootAlignment: ({ op }) => (op === Op.Global ? 16 : 1),
+      isFragment: ({ type }) => type.space === Space.Buffer && type.element!.bits < 32,
+      wideType(_, bytes, alignment) {
+        const { types } = module;
+        if (alignment < Math.min(bytes, 4) || bytes === 6) return null;
+        return bytes === 2 ? types.int(16) : types.vector(types.int(32), bytes / 4);
+      },
+      mayStraddleBounds: () => false,
+      needsView: () => false,
+      view: unused,
     },
     allow() {},
     supports: (op, { kind, bits }) =>

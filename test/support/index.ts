@@ -7,6 +7,7 @@ export {
   expectValid,
 } from "./expectations.js";
 export { runOnLavapipe } from "./lavapipe.js";
+export { machineInstructions } from "./radv.js";
 export { startRedis, type RedisServer } from "./redis.js";
 export { assemble, casePath, caseRunFlags, compileGlsl, loadCase, spirvDis } from "./shaders.js";
 export { strictestValidation } from "./validation.js";

@@ -11,7 +11,9 @@ function condaCommand(program: string, name: ToolName): Command {
 
 /** The ways to install a tool on this machine, best first. Distributions' packages are often too old. */
 function installers(name: ToolName) {
-  const ways = ["micromamba", "conda"].filter(isOnPath).map((program) => [condaCommand(program, name)]);
+  const ways = (tools[name].conda.length > 0 ? ["micromamba", "conda"] : [])
+    .filter(isOnPath)
+    .map((program) => [condaCommand(program, name)]);
   if (process.getuid?.() === 0 && isOnPath("apt-get")) {
     ways.push([
       ["apt-get", "update", "-qq"],
@@ -38,7 +40,9 @@ function install(name: ToolName) {
 export function adviceOnMissing(names: readonly ToolName[]) {
   return names.flatMap((name) => {
     const problem = problemWith(name);
-    return problem ? [`needs ${name} (${problem}). Install it: ${condaCommand("micromamba", name).join(" ")}`] : [];
+    const { conda, apt } = tools[name];
+    const command = conda.length > 0 ? condaCommand("micromamba", name) : ["apt-get", "install", ...apt];
+    return problem ? [`needs ${name} (${problem}). Install it: ${command.join(" ")}`] : [];
   });
 }
 

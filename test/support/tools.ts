@@ -7,7 +7,7 @@ import { delimiter, join } from "node:path";
 import which from "which";
 import { cacheFolder } from "./folders.js";
 
-export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "redis" | "gnu-time";
+export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "radv" | "redis" | "gnu-time";
 
 interface Tool {
   conda: string[];
@@ -34,6 +34,11 @@ export const tools: Record<ToolName, Tool> = {
       lavapipeManifest();
       vulkanRunner();
     },
+  },
+  radv: {
+    conda: [],
+    apt: ["mesa-vulkan-drivers"],
+    probe: radvManifest,
   },
   redis: {
     conda: ["redis-server"],
@@ -105,13 +110,22 @@ function requireProgram(program: string, versionPattern: RegExp, least: string) 
   requireVersion(program, versionPattern.exec(run(program, ["--version"]).toString())?.[1], least);
 }
 
-/** The file that points the Vulkan loader at lavapipe. */
-export function lavapipeManifest() {
-  const manifest = [prefixOf("lavapipe"), "/usr"]
-    .flatMap((prefix) => [`lvp_icd.${machine()}.json`, "lvp_icd.json"].map((name) => [prefix, name]))
+/** The file that points the Vulkan loader at a driver. */
+function manifestOf(tool: ToolName, stem: string) {
+  const manifest = [prefixOf(tool), "/usr"]
+    .flatMap((prefix) => [`${stem}.${machine()}.json`, `${stem}.json`].map((name) => [prefix, name]))
     .map(([prefix, name]) => join(prefix, "share/vulkan/icd.d", name))
     .find(existsSync);
-  if (!manifest) throw new Error("not found: the lavapipe driver");
+  if (!manifest) throw new Error(`not found: the ${tool} driver`);
+  return manifest;
+}
+
+export function radvManifest() {
+  return manifestOf("radv", "radeon_icd");
+}
+
+export function lavapipeManifest() {
+  const manifest = manifestOf("lavapipe", "lvp_icd");
   requireVersion("lavapipe's Vulkan", JSON.parse(readFileSync(manifest, "utf8")).ICD.api_version, "1.4");
   return manifest;
 }

@@ -17,22 +17,31 @@ export const shortenConversions: Peephole = {
 
 /** The sweep brings each result back here, so that fusing two links at a time shortens a chain of any length. */
 function visit(outer: Value, context: Context): void {
-  const { target, builder } = context;
+  const { target, builder, costs } = context;
   const [inner] = outer.args;
+  const widened = widenFirst(outer, context);
+  if (widened !== null) return context.replace("through-word", outer, widened);
   if (inner.op < Op.ZExt || inner.op > Op.Bitcast) return;
 
   const [source] = inner.args;
   const op = fuse(outer, inner, source.type, context);
   if (op === null) return;
   if (op === Op.Copy) return context.replace("round-trip", outer, source);
-  if (target.supports(op, source.type) && target.supports(op, outer.type)) {
+  if (costs.of(op, outer.type, source.type) <= costs.ofValue(outer) + costs.ofValue(inner)) {
     const rule = op === Op.UToF || op === Op.SToF ? "direct-to-float" : "direct";
     return context.replace(rule, outer, builder.emit(op, outer.type, [source]));
   }
   const capability = target.missingCapability(source.type) ?? target.missingCapability(outer.type);
-  if (capability !== undefined) {
-    context.missed(outer, `needs the ${capability} capability`, `If the device has it, pass allow=${capability}.`);
-  }
+  if (capability !== undefined) context.needsCapability(outer, capability);
+}
+
+/** Some devices convert a byte faster while it is still part of a word. */
+function widenFirst(conversion: Value, { builder, costs }: Context): Value | null {
+  const { op, type, args } = conversion;
+  if (op !== Op.UToF || args[0].type.bits >= 32 || args[0].op === Op.Load) return null;
+  const words = builder.types.vector(builder.types.int(32), type.lanes);
+  if (costs.of(Op.ZExt, words, args[0].type) + costs.of(op, type, words) >= costs.ofValue(conversion)) return null;
+  return builder.emit(op, type, [builder.emit(Op.ZExt, words, [args[0]])]);
 }
 
 /** The one conversion from `source` that does the work of both; `Op.Copy` if none is needed. */

@@ -114,7 +114,8 @@ export class Encoder {
     } else if (op === Op.Variable) {
       out.push(type.storage);
     }
-    for (let i = 0; i < args.length; i++) out.push(this.ref(args[i]));
+    // The only offset that SPIR-V is given is zero, which is a cast.
+    for (let i = 0; i < (op === Op.Offset ? 1 : args.length); i++) out.push(this.ref(args[i]));
 
     if (op >= Op.Load && op <= Op.CopyMemory && value.alignment > 0) {
       out.push((literals[0] ?? 0) | MemoryAccess.Aligned);

@@ -1,0 +1,150 @@
+import { isRemovable } from "../../analysis/effects.js";
+import { cut, Fill, movesBits, SliceAnalysis, type Slice, type Slices } from "../../analysis/slices.js";
+import { Op } from "../../ir/op.js";
+import { freshMark, type Value } from "../../ir/value.js";
+import type { Context } from "../context.js";
+import { Change, type FunctionPass } from "../pass.js";
+import { simplifyPack } from "./converting-packs.js";
+import { build, Planner, type Plan } from "./plan.js";
+import { useRanges } from "./ranges.js";
+import { spell } from "./spell.js";
+
+/** How much of what a value alone needs is weighed against its new spelling. */
+const MAX_FREED = 64;
+
+export const repackBits: FunctionPass = {
+  name: "repack-bits",
+  summary: "Reads casts, packs, bitfields, shifts and masks as slices of bits, and spells each chain at its cheapest",
+  headline: true,
+  scope: "function",
+  late: true,
+  needs: Change.Values,
+  makes: Change.All,
+  run(func, context) {
+    const repacker = new Repacker(context);
+    for (const block of func.flow.order) {
+      for (let value = block.first; value !== null; value = value.next) if (value.block !== null) repacker.visit(value);
+    }
+    context.builder.log = null;
+  },
+};
+
+class Repacker {
+  private readonly slices = new SliceAnalysis();
+  private readonly planner: Planner;
+  private readonly visited = freshMark();
+  private readonly built: Value[] = [];
+  /** The instruction at hand, and then those that would go with it. */
+  private freed: Value[] = [];
+
+  constructor(private readonly context: Context) {
+    context.builder.log = this.built;
+    this.planner = new Planner(
+      context,
+      (value) =>
+        value.mark === this.visited && value.block!.dominates(this.freed[0].block!) && !this.freed.includes(value),
+    );
+  }
+
+  visit(value: Value): void {
+    const { op } = value;
+    const { context } = this;
+    context.builder.before(value);
+    if (movesBits(value)) {
+      if (this.mayGain(value)) this.respell(value);
+    } else if (op === Op.UToF || op === Op.SToF) {
+      if (context.costs.favoursNarrowLanes && movesBits(value.args[0])) this.convertNarrow(value);
+    } else {
+      useRanges(value, context);
+    }
+    if (value.block !== null && (op === Op.Extract || (op >= Op.PackHalf && op <= Op.UnpackSnorm16)))
+      simplifyPack(value, this.slices, context);
+    value.mark = this.visited;
+    while (this.built.length > 0) this.built.pop()!.mark = this.visited;
+  }
+
+  /** Spares the analysis to what other passes have already made as cheap as it can be: arithmetic, and moves of lanes. */
+  private mayGain({ op, args }: Value): boolean {
+    const movesLanes = (each: Op): boolean => each >= Op.Construct && each <= Op.Shuffle;
+    if (op === Op.Add || op === Op.Mul)
+      return args.some(
+        (arg) => arg.uses === 1 && movesBits(arg) && arg.op !== Op.Add && arg.op !== Op.Mul && !movesLanes(arg.op),
+      );
+    if (!movesLanes(op))
+      return this.context.settings.packing !== "auto" || op === Op.And || op === Op.LShr || args.some(movesBits);
+    return args.some((arg) => movesBits(arg) && !movesLanes(arg.op) && arg.op !== Op.Add && arg.op !== Op.Mul);
+  }
+
+  private respell(value: Value): void {
+    const slices = this.slices.of(value);
+    if (slices.some(({ source }) => source === value)) return;
+    const budget = this.weighFreed(value, slices);
+    const plan = spell(slices, value.type, this.planner, budget);
+    if (plan.cost < budget) this.replace(plan.cost === 0 ? "cancel" : "respell", value, plan);
+  }
+
+  /** A conversion to float from an extended field may do better to convert the field itself. */
+  private convertNarrow(conversion: Value): void {
+    const { context, planner } = this;
+    const [operand] = conversion.args;
+    const { bits, lanes } = operand.type;
+    const slices = this.slices.of(operand);
+    const [{ width }, top] = slices;
+    if ((width !== 8 && width !== 16) || width >= bits || slices.length !== 2 * lanes) return;
+
+    const narrow: Slice[] = [];
+    for (let lane = 0; lane < lanes; lane++) {
+      const [field, rest] = slices.slice(2 * lane);
+      const isExtension =
+        rest.fill === Fill.Zeros ||
+        (rest.fill === Fill.Sign &&
+          conversion.op === Op.SToF &&
+          rest.source === field.source &&
+          rest.from === field.from + width - 1);
+      if (
+        field.fill !== Fill.Bits ||
+        field.width !== width ||
+        rest.width !== bits - width ||
+        rest.fill !== top.fill ||
+        !isExtension
+      )
+        return;
+      cut([field], 0, width, narrow);
+    }
+    const type = planner.ints(width, operand.type);
+    const capability = context.target.missingCapability(type);
+    if (capability !== undefined) return context.needsCapability(conversion, capability);
+    const budget = this.weighFreed(conversion, narrow);
+    const plan = planner.step(top.fill === Fill.Zeros ? Op.UToF : Op.SToF, conversion.type, [
+      spell(narrow, type, planner, budget),
+    ]);
+    if (plan.cost < budget) this.replace("direct-to-float", conversion, plan);
+  }
+
+  private replace(rule: string, value: Value, plan: Plan): void {
+    this.context.replace(rule, value, build(plan, this.context.builder));
+  }
+
+  /** The cost of `root` and of what only it needs, short of the sources of `slices`. */
+  private weighFreed(root: Value, slices: Slices): number {
+    const freed = (this.freed = [root]);
+    const released: Value[] = [];
+    let cost = 0;
+    for (let i = 0; i < freed.length && i < MAX_FREED; i++) {
+      cost += this.context.costs.ofValue(freed[i]);
+      for (const arg of freed[i].args) {
+        if (
+          arg.block === null ||
+          arg.op > Op.Copy ||
+          arg.op === Op.Opaque ||
+          slices.some(({ source }) => source === arg)
+        )
+          continue;
+        released.push(arg);
+        const isLastUse = arg.uses === 1 || released.filter((each) => each === arg).length === arg.uses;
+        if (isLastUse && isRemovable(arg)) freed.push(arg);
+      }
+    }
+    return cost;
+  }
+}

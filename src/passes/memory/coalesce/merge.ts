@@ -1,0 +1,136 @@
+import { alignmentOf, MAX_ALIGNMENT, provenAlignment, sameBase, type Address } from "../../../analysis/addresses.js";
+import { bitsOf, cut, SliceAnalysis, type Slice } from "../../../analysis/slices.js";
+import { Flag } from "../../../ir/flags.js";
+import { Op } from "../../../ir/op.js";
+import type { Type } from "../../../ir/types.js";
+import type { Value } from "../../../ir/value.js";
+import { build, Planner } from "../../bits/plan.js";
+import { spell } from "../../bits/spell.js";
+import { eraseWithOperands, substitute, type Context } from "../../context.js";
+import { canPointAt, locate, pointAt } from "./pointers.js";
+
+/** One narrow load or store. */
+export interface Piece {
+  readonly access: Value;
+  readonly address: Address;
+  readonly bytes: number;
+  /** Its order in the block. */
+  readonly position: number;
+}
+
+const SIZES = [16, 12, 8, 6, 4, 2];
+
+/** Merges what it can of pieces that share a base, lowest address first and widest first. Returns the rest. */
+export function mergePieces(pieces: readonly Piece[], context: Context): Piece[] {
+  if (pieces.length < 2) return [...pieces];
+  const pending = pieces
+    .filter(({ access }) => access.block !== null)
+    .sort((a, b) => a.address.offset - b.address.offset);
+  const left: Piece[] = [];
+  while (pending.length > 0) {
+    const merged = mergeFrom(adjacentRun(pending), pieces, context);
+    if (merged.length === 0) left.push(pending.shift()!);
+    for (const piece of merged) pending.splice(pending.indexOf(piece), 1);
+  }
+  return left;
+}
+
+/** The pieces that follow the first without gap or overlap. */
+function adjacentRun(sorted: readonly Piece[]): Piece[] {
+  const run: Piece[] = [];
+  const start = sorted[0].address.offset;
+  let end = start;
+  for (const piece of sorted) {
+    if (piece.address.offset > end || end - start >= MAX_ALIGNMENT) break;
+    if (piece.address.offset < end) continue;
+    run.push(piece);
+    end += piece.bytes;
+  }
+  return run;
+}
+
+/** What one access promises holds for its neighbours too. */
+function alignmentAt(address: Address, group: readonly Piece[], context: Context): number {
+  const promised = group.map(({ access, address: { offset } }) =>
+    Math.min(access.alignment, alignmentOf(address.offset - offset)),
+  );
+  return Math.max(provenAlignment(address, context.target.layout), ...promised);
+}
+
+/** Merges the longest start of `run` that it can, and returns that. */
+function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Context): Piece[] {
+  if (run.length < 2) return [];
+  const { target, settings } = context;
+  const [{ access, address }] = run;
+  const [pointer] = access.args;
+  const alignment = alignmentAt(address, group, context);
+  let isMisaligned = false;
+
+  for (const size of SIZES) {
+    const count = run.findIndex((piece) => piece.address.offset + piece.bytes === address.offset + size) + 1;
+    if (count < 2) continue;
+    const type = target.layout.wideType(pointer, size, alignment);
+    isMisaligned ||= type === null && target.layout.wideType(pointer, size, MAX_ALIGNMENT) !== null;
+    if (type === null || !canPointAt(pointer, address, context)) continue;
+    if (settings.bounds === "robust" && target.layout.mayStraddleBounds(pointer)) {
+      context.missed(
+        access,
+        "a wider access could straddle the end of the buffer's range",
+        "If the shader never relies on out-of-bounds behaviour, pass bounds=assume.",
+      );
+      return run.slice(0, count);
+    }
+    const pieces = run.slice(0, count);
+    if (merge(pieces, type, alignment, context)) return pieces;
+    const capability = target.missingCapability(pointer.type.element!);
+    if (capability !== undefined) context.needsCapability(access, capability);
+  }
+  if (isMisaligned) {
+    context.missed(
+      access,
+      `its address is proved to be a multiple of only ${alignment}`,
+      "Make the index a multiple of the wider size, or declare the alignment.",
+    );
+  }
+  return [];
+}
+
+function merge(pieces: readonly Piece[], type: Type, alignment: number, context: Context): boolean {
+  const { builder, module } = context;
+  const [lowest] = pieces;
+  const isLoad = lowest.access.op === Op.Load;
+  const inOrder = pieces.toSorted((a, b) => a.position - b.position).map(({ access }) => access);
+  const anchor = inOrder[isLoad ? 0 : inOrder.length - 1];
+  // An earlier merge may have replaced a value that an index was computed from.
+  const [address, anchorAddress] = [lowest.access, anchor].map((access) => locate(access, context));
+  if (address === null || anchorAddress === null || !sameBase(address, anchorAddress)) return false;
+  const wide = module.create(lowest.access.op, isLoad ? type : module.types.void, null);
+
+  const planner = new Planner(context, () => false);
+  const analysis = new SliceAnalysis();
+  const plans = isLoad
+    ? pieces.map(({ access, address, bytes }) =>
+        spell([bitsOf(wide, (address.offset - lowest.address.offset) * 8, bytes * 8)], access.type, planner),
+      )
+    : [
+        spell(
+          pieces.reduce<Slice[]>((all, { access }) => cut(analysis.of(access.args[1]), 0, Infinity, all), []),
+          type,
+          planner,
+        ),
+      ];
+  if (plans.some(({ cost }) => cost === Infinity)) return false;
+
+  context.rewriting(isLoad ? "merge-loads" : "merge-stores", inOrder, () => {
+    builder.before(anchor);
+    const pointer = pointAt(lowest.access, address, type, anchor, context);
+    if (lowest.access.alignment > 0 || pointer.op === Op.Offset) wide.payload = alignment;
+    wide.initArgs(isLoad ? [pointer] : [pointer, build(plans[0], builder)]);
+    wide.flags |= lowest.access.flags & Flag.NonUniform;
+    builder.insert(wide);
+    if (isLoad) pieces.forEach(({ access }, i) => substitute(access, build(plans[i], builder)));
+    for (const access of inOrder) eraseWithOperands(access);
+    return [pointer, wide];
+  });
+  return true;
+}

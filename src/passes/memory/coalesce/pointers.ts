@@ -1,0 +1,78 @@
+// A pointer to a wider type at the address of a narrow one.
+import { addressOf, alignmentOf, type Address, type Stride } from "../../../analysis/addresses.js";
+import { isNonNegative } from "../../../analysis/known-bits.js";
+import { sizeOf } from "../../../analysis/slices.js";
+import type { Builder } from "../../../ir/builder.js";
+import { constantIndex } from "../../../ir/constants.js";
+import { Flag } from "../../../ir/flags.js";
+import { Op } from "../../../ir/op.js";
+import type { Type } from "../../../ir/types.js";
+import type { Value } from "../../../ir/value.js";
+import type { Context } from "../../context.js";
+
+export function locate({ args: [pointer] }: Value, { target: { layout } }: Context): Address | null {
+  // A buffer that needs a view merges only on the promise that its accesses stay within it.
+  return addressOf(pointer, layout, layout.needsView(pointer));
+}
+
+export function canPointAt(pointer: Value, { root, strides }: Address, { target }: Context): boolean {
+  return (
+    !target.layout.needsView(pointer) || (root.op === Op.Global && strides.every(({ index }) => index.type.bits === 32))
+  );
+}
+
+/** Builds before `anchor`, an access at the same base as `access`. */
+export function pointAt(access: Value, address: Address, type: Type, anchor: Value, context: Context): Value {
+  const { builder, target } = context;
+  const { constants, types } = builder;
+  const [pointer] = access.args;
+  const at = (value: Value): Value =>
+    anchor === access || anchor.op === Op.Store ? value : repeat(value, anchor, address, builder);
+  if (!target.layout.needsView(pointer)) {
+    const args = pointer.op === Op.Offset ? pointer.args.map(at) : [at(pointer), constants.index(0)];
+    return builder.emit(Op.Offset, types.pointerLike(pointer.type, type), args);
+  }
+  const index = indexInView(address, sizeOf(type) / 8, at, builder);
+  const path = [...(address.descriptor === null ? [] : [address.descriptor]), constants.index(0), index];
+  const wide = builder.access(target.layout.view(address.root, type), path, type);
+  wide.flags |= pointer.flags & Flag.NonUniform;
+  return wide;
+}
+
+/**
+ * Computes part of an address again at `anchor`, which may come before it. Its root and terms are the anchor's own, and
+ * so are at hand. The arithmetic between is shallow, and value numbering removes whatever was there already.
+ */
+function repeat(value: Value, anchor: Value, address: Address, builder: Builder): Value {
+  const isShared =
+    value === address.root || value === address.descriptor || address.strides.some(({ terms }) => terms.has(value));
+  if (value.block !== anchor.block || isShared) return value;
+  const args = value.args.map((arg) => repeat(arg, anchor, address, builder));
+  return builder.insert(builder.module.copy(value, args));
+}
+
+/** The address in units of `size`, of which it is a multiple. Every index is within its array. */
+function indexInView({ strides, offset }: Address, size: number, at: (value: Value) => Value, builder: Builder): Value {
+  const { constants } = builder;
+  const type = builder.types.int(32);
+  const apply = (op: Op, a: Value, b: number): Value => builder.emit(op, type, [a, constants.index(b)]);
+  let bytes = offset;
+  const parts = strides.map((stride) => {
+    const [value, constant] = withoutAddend(stride);
+    // Where the stride is smaller than the unit, the index makes up the rest, and its remainder is part of the constant.
+    const divisor = size / Math.min(alignmentOf(stride.bytes), size);
+    bytes -= Math.floor(constant / divisor) * divisor * stride.bytes;
+    const shifted =
+      divisor > 1 ? apply(isNonNegative(value) ? Op.LShr : Op.AShr, at(value), Math.log2(divisor)) : at(value);
+    const scale = (stride.bytes * divisor) / size;
+    return scale === 1 ? shifted : apply(Op.Mul, shifted, scale);
+  });
+  if (bytes !== 0 || parts.length === 0) parts.push(constants.index(bytes / size));
+  return parts.reduce((sum, part) => builder.emit(Op.Add, type, [sum, part]));
+}
+
+/** Neighbours differ in what they add last, and can share the arithmetic on what they add it to. */
+function withoutAddend({ index, constant, terms }: Stride): [Value, number] {
+  const addend = index.op === Op.Add && !terms.has(index) ? constantIndex(index.args[1]) : -1;
+  return addend >= 0 && !terms.has(index.args[1]) ? [index.args[0], constant - addend] : [index, constant];
+}
