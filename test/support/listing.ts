@@ -85,6 +85,7 @@ interface DescriberOptions {
   /** Tells apart ids whose definitions look alike. Those that get a label and lie in a function are only their label. */
   labels?: ReadonlyMap<string, number>;
   withNames?: boolean;
+  withAliasing?: boolean;
 }
 
 /** Pointers, debug information and decorations can refer in circles, so only this many such links are followed. */
@@ -92,7 +93,7 @@ const maxLinks = 3;
 const linkPattern = /^Op(TypePointer|ExtInst|DecorateId)/;
 
 /** Returns a function that gives equal digests to instructions that are the same but for the numbering of ids. */
-export function describer(listing: Listing, { labels, withNames = true }: DescriberOptions = {}) {
+export function describer(listing: Listing, { labels, withNames = true, withAliasing = true }: DescriberOptions = {}) {
   const known = Array.from({ length: maxLinks + 1 }, () => new Map<string, string>());
 
   function spell(op: string, operands: string[], links: number): string {
@@ -113,6 +114,7 @@ export function describer(listing: Listing, { labels, withNames = true }: Descri
       const annotations = listing
         .annotationsOf(id)
         .filter(({ op }) => withNames || !op.endsWith("Name"))
+        .filter(({ operands }) => withAliasing || !/^(Aliased|Restrict)$/.test(operands.at(-1)!))
         .map(({ op, operands }) => spell(op, operands.slice(1), links));
       result = hash(
         "sha1",
