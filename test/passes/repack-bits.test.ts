@@ -1,0 +1,42 @@
+import { describePass } from "./cases.js";
+
+describePass("repack-bits", {
+  "drops a word that is taken apart and put together in other spellings": `
+    - %0 = bitcast i16x2 %a
+    - %1 = extract i16 %0 [0]
+    - %low = zext i32 %1
+    - %2 = ubitextract i32 %a, 16, 16
+    - %high = mul i32 %2, 65536
+    - %r = add i32 %low, %high
+    - use %r
+    + use %a`,
+  "drops a mask of bits that are already clear": `
+      %s = lshr i32 %a, 24
+    - %r = and i32 %s, 255
+    - use %r
+    + use %s`,
+  "decides a comparison that the range settles": `
+    - %s = and i32 %a, 7
+    - %r = ult bool %s, 8
+    - use %r
+    + use bool true`,
+  "keeps a comparison at the edge of the range": `
+      %s = and i32 %a, 7
+      %r = ult bool %s, 7
+      use %r`,
+  "keeps a signed division of what may be negative": `
+      %s = ashr i32 %a, 1
+      %r = sdiv i32 %s, 4
+      use %r`,
+  "keeps a sum of fields that overlap, and its carry": `
+      %low = and i32 %a, 511
+      %high = shl i32 %b, 8
+      %sum = add i32 %low, %high
+      %r = lshr i32 %sum, 9
+      use %r`,
+  "keeps a product whose shifted copies overlap": `
+      %s = and i32 %a, 511
+      %p = mul i32 %s, 257
+      %r = lshr i32 %p, 9
+      use %r`,
+});
