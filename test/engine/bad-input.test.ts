@@ -1,0 +1,148 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { disassemble, maxModuleBytes, optimize, ShaderoptError } from "../../src/engine/index.js";
+import { Spv } from "../../src/spirv/grammar/generated/enums.js";
+import { sample } from "../ir/samples.js";
+import { assembled, compute, positionsOf, WASTEFUL, withWord, wordsOf } from "../spirv/modules.js";
+import { describeWith, loadCase } from "../support/index.js";
+
+/** Bad input is the caller's to mend, so `onError` must not hide it. */
+function expectRefusal(bytes: Uint8Array, code: string, message: string, place = {}) {
+  expect(() => optimize(bytes, { onError: "original" })).toThrow(
+    expect.objectContaining({ code, message: expect.stringContaining(message), place }),
+  );
+}
+
+describe("what is not a module", () => {
+  it.each([
+    ["empty", ""],
+    ["GLSL", "#version 460\nvoid main() {}"],
+    ["GLSL", Buffer.from("\ufeff#version 460", "utf16le")],
+    ["HLSL", "[numthreads(1, 1, 1)] void main() {}"],
+    ["WGSL", "@compute fn main() {}"],
+    ["spirv-as", "OpCapability Shader"],
+    ["Shader Model 5", "DXBC\x01\x02SHEX"],
+    ["Git LFS", "version https://git-lfs.github.com/spec/v1\n"],
+    ["gzip", gzipSync("module")],
+    ["zip archive", "PK\x03\x04"],
+    ["base64", "AwIjBwAAAQA="],
+    ["source code", "const uint32_t code[] = { 0x07230203,"],
+    ["@ before it", "shaders/a.spv"],
+    ["03022306", Buffer.of(3, 2, 0x23, 6, 0, 0, 1, 0)],
+    ["00000000", Buffer.alloc(20)],
+  ])("is told apart by %j", (message, content) => {
+    expectRefusal(Buffer.from(content), "not-a-module", message);
+  });
+});
+
+describeWith(["spirv-tools"], "a malformed module", () => {
+  const sound = assembled({ body: WASTEFUL });
+  const words = wordsOf(sound);
+  const [add] = positionsOf(sound, Spv.OpIAdd);
+  const [struct] = positionsOf(sound, Spv.OpTypeStruct);
+  const [float] = positionsOf(sound, Spv.OpTypeFloat);
+  const spare = withWord(sound, 3, words[3] + 1);
+
+  it.each([
+    ["cut in its header", sound.subarray(0, 12), "cut short", 3, "header"],
+    ["cut after its header", sound.subarray(0, 20), "cut short", 5, "end of module"],
+    ["cut in an instruction", sound.subarray(0, 4 * add + 8), "cut short", add, "OpIAdd"],
+    ["cut in a function", sound.subarray(0, 4 * add), "cut short", add, "end of module"],
+    ["with a stray byte", Buffer.concat([sound, Buffer.of(10)]), "part of a word", words.length, "end of module"],
+    ["with a word count of zero", withWord(sound, add, Spv.OpIAdd), "zero", add, "OpIAdd"],
+    ["with an id past the bound", withWord(sound, add + 3, words[3]), "bound", add, "OpIAdd"],
+    ["with an undefined id", withWord(spare, add + 3, words[3]), "before any definition", add, "OpIAdd"],
+    ["with an id defined twice", withWord(sound, add + 2, words[add + 3]), "twice", add, "OpIAdd"],
+    ["with a value that uses itself", withWord(sound, add + 3, words[add + 2]), "before any definition", add, "OpIAdd"],
+    [
+      "with a type that holds itself",
+      withWord(sound, struct + 2, words[struct + 1]),
+      "before any definition",
+      struct,
+      "OpTypeStruct",
+    ],
+    ["with a value for a type", withWord(sound, add + 1, words[add + 3]), "not a type", add, "OpIAdd"],
+    ["with the wrong type", withWord(sound, add + 1, words[float + 1]), "types", add, "OpIAdd"],
+  ])("%s is refused with its place", (_, bytes, message, word, instruction) => {
+    expectRefusal(bytes, "malformed-module", message, { byteOffset: 4 * word, instruction });
+  });
+
+  const levels = (depth: number, line: (level: number) => string) =>
+    Array.from({ length: depth }, (_, i) => line(i)).join("\n");
+  const nestedTypes = (depth: number) => ({
+    declarations: levels(depth, (i) => `%t${i} = OpTypeStruct ${i ? `%t${i - 1}` : "%uint"}`),
+  });
+  const nestedBranches = (depth: number) => ({
+    body: `%c = OpIEqual %bool %in %one
+      ${levels(depth, (i) => `OpSelectionMerge %m${i} None\nOpBranchConditional %c %b${i} %m${i}\n%b${i} = OpLabel`)}
+      OpStore %out %zero
+      ${levels(depth, (i) => `OpBranch %m${depth - 1 - i}\n%m${depth - 1 - i} = OpLabel`)}`,
+  });
+
+  it.each([
+    ["types", nestedTypes, 255],
+    ["control flow", nestedBranches, 1023],
+  ])("may nest its %s up to the limit, and no deeper", (what, nested, limit) => {
+    expect(optimize(assembled(nested(limit))).report.unchanged).toBeUndefined();
+    expectRefusal(assembled(nested(limit + 1)), "limit-exceeded", `${what} is ${limit + 1}`);
+  });
+
+  it("is refused for an absurd bound or size", () => {
+    expectRefusal(withWord(sound, 3, 0xffffffff), "limit-exceeded", "id bound");
+    expectRefusal(Buffer.concat([sound], maxModuleBytes + 4), "limit-exceeded", "size in bytes");
+  });
+});
+
+describeWith(["spirv-tools", "glslang"], "a damaged module", () => {
+  const modules = Object.entries({
+    "narrow-bitcasts": loadCase("narrow-bitcasts"),
+    "fragmented-physical": loadCase("fragmented-physical"),
+    "byte-slabs": loadCase("byte-slabs", ["-g"]),
+    "one with calls, loops and debug information": compute(
+      "Pair p = Pair(i, 2); [[unroll]] for (int n = 0; n < 2; n++) p.a += f(p.b); words[i] = p.a;",
+      "struct Pair { uint a, b; }; uint f(uint n) { switch (words[n]) { case 1: return n; } return n > 3 ? n : words[0]; }",
+      { flags: ["-gV"] },
+    ),
+  });
+
+  /** "optimized", the code of the error, or whatever else was thrown. */
+  function outcomeOf(bytes: Uint8Array) {
+    try {
+      disassemble(optimize(bytes).module);
+      return "optimized";
+    } catch (error) {
+      return error instanceof ShaderoptError && error.code !== "optimizer-failed" ? error.code : String(error);
+    }
+  }
+
+  it.each(modules)("%s is refused when cut at any word", (_, module) => {
+    // Non-semantic instructions may follow the last function, and the module is whole without them.
+    const length = positionsOf(module, Spv.OpFunctionEnd).at(-1)!;
+    const outcomes = Array.from({ length }, (_, i) => outcomeOf(module.subarray(0, 4 * (i + 1))));
+    expect(new Set(outcomes)).toEqual(new Set(["malformed-module"]));
+  });
+
+  it.each(modules)("%s is optimized or refused with any one word changed", (_, module) => {
+    const words = wordsOf(module);
+    const position = fc.integer({ min: 1, max: words.length - 1 });
+    const changes = position.chain((at) => {
+      const flipped = fc.nat(31).map((bit) => words[at] ^ (1 << bit));
+      return fc.tuple(
+        fc.constant(at),
+        fc.oneof(
+          flipped,
+          fc.nat(words[3]),
+          position.map((other) => words[other]),
+        ),
+      );
+    });
+    const faults = sample(changes, 500).flatMap(([at, word]) => {
+      const outcome = outcomeOf(withWord(module, at, word));
+      return ["optimized", "malformed-module", "limit-exceeded"].includes(outcome)
+        ? []
+        : `word ${at} = ${word}: ${outcome}`;
+    });
+    expect(faults).toEqual([]);
+  });
+});
