@@ -86,6 +86,7 @@ function reassemble(vector: Value, context: Context): void {
   if (vector.type.bits === 0) return;
   const assembly = assemble(vector.type, traceLanes(vector), context.module.constants);
   if (assembly === null || (assembly.op !== Op.Copy && !bypasses(assembly.args, vector))) return;
+  if (assembly.op !== Op.Copy && !context.target.supports(assembly.op, vector.type)) return;
   context.replace(
     assembly.op === Op.Shuffle ? "one-shuffle" : "reassemble",
     vector,

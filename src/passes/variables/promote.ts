@@ -111,7 +111,11 @@ class Promotion {
         return;
       }
     }
-    if (this.func.module.hasDebugValues) slot.debug = DebugTracker.of(variable, this.context.target.debug);
+    const { target } = this.context;
+    const type = variable.type.element!;
+    // Its parts will be inserted into one value, which a format may be unable to hold.
+    if (slot.chains.length > 0 && type.kind !== Kind.Vector && !target.supports(Op.Insert, type)) return;
+    if (this.func.module.hasDebugValues) slot.debug = DebugTracker.of(variable, target.debug);
     for (const pointer of [variable, ...slot.chains]) {
       pointer.mark = this.mark;
       pointer.slot = this.slots.length;
