@@ -109,6 +109,11 @@ export class Constants {
     this.register(constant, keyOf(constant));
   }
 
+  /** Makes a declared scalar equal to the pool's own, which the pool still answers with. */
+  adoptSpelling(constant: Value): void {
+    constant.leader = this.splat(constant.type, constant.bits).leader;
+  }
+
   private intern(op: Op, type: Type, key: Key, parts: Value[] | null): Value {
     let constant = this.pool(type).get(key);
     if (constant === undefined) {

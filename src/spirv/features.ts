@@ -75,6 +75,7 @@ class Usage {
   /** The number types that appear at all, and those that need their arithmetic capability. */
   private declared = 0;
   private computed = 0;
+  readonly debugValues: Value[] = [];
   private readonly opcodes = new Set<Spv>();
   /** By type id: the number types inside it; -1 until asked. */
   private readonly numbers: Int8Array;
@@ -108,6 +109,10 @@ class Usage {
     );
   }
 
+  isOnlyMoved(type: Type): boolean {
+    return (this.numbersIn(type) & ~this.computed) !== 0;
+  }
+
   mentions(numbers: number): boolean {
     return ((this.declared | this.computed) & numbers) !== 0;
   }
@@ -121,6 +126,7 @@ class Usage {
     else this.computed |= this.numbersIn(type);
 
     if (op === Op.TypeDeclaration) return;
+    if (op === Op.DebugValue) this.debugValues.push(value);
     if (op === Op.Opaque) this.opcodes.add(value.code);
     const onlyConstants = moves || value.has(Flag.Debug);
     for (let i = 0; i < args.length; i++)
@@ -186,6 +192,9 @@ export function dropUnusedFeatures(
   const dropped = module.globals.filter(isUnused);
   if (dropped.length > 0) module.globals = module.globals.filter((global) => !dropped.includes(global));
   dropped.forEach(onDropped);
+  // A value that may only be moved may not be shown to a debugger either.
+  for (const note of dropped.length > 0 ? usage.debugValues : [])
+    if (usage.isOnlyMoved(note.args[2].type)) target.debug.withdraw(note);
   return [...new Set(dropped.map(featureName))];
 }
 

@@ -1,6 +1,6 @@
 // Turns specialization constants, and whatever is computed from them alone, into ordinary constants.
 import { wrap, type Bits } from "../ir/bits.js";
-import { constantIndex } from "../ir/constants.js";
+import { constantIndex, isZeroConstant } from "../ir/constants.js";
 import { ShaderoptError } from "../ir/errors.js";
 import { evaluate } from "../ir/evaluate.js";
 import { Flag } from "../ir/flags.js";
@@ -10,7 +10,7 @@ import { Op } from "../ir/op.js";
 import type { Type } from "../ir/types.js";
 import { isWellTyped } from "../ir/typing.js";
 import { NO_LITERALS, type Value } from "../ir/value.js";
-import { Decoration, Spv } from "./grammar/generated/enums.js";
+import { BuiltIn, Decoration, ExecutionMode, Spv } from "./grammar/generated/enums.js";
 import { opOfCore } from "./opcodes.js";
 import { annotationsOf, findDecoration, isHole, keepAnnotations } from "./payload.js";
 
@@ -28,6 +28,17 @@ export function specialize(
     onFixed(global, constant);
     become(module, global, constant);
   }
+  if (module.globals.flatMap(workgroupSizes).some(isZeroConstant)) {
+    throw new ShaderoptError("invalid-option", "These spec values leave the workgroup with a size of 0.");
+  }
+}
+
+function workgroupSizes(global: Value): Value[] {
+  if (global.code === Spv.OpExecutionModeId && global.literals[1] === ExecutionMode.LocalSizeId)
+    return global.args.slice(1);
+  return findDecoration(global, Decoration.BuiltIn)?.literals[1] === BuiltIn.WorkgroupSize && global.op !== Op.Global
+    ? global.args
+    : [];
 }
 
 function fixLength({ type, args, id }: Value): void {

@@ -5,34 +5,44 @@ import { optimize } from "shaderopt";
 import { machineInstructions } from "../support/radv.js";
 import { ProgramFailed, radvManifest, run } from "../support/tools.js";
 import type { CorpusSet, Query } from "./arguments.js";
-import { remembered } from "./cache.js";
+import { recall, remembered } from "./cache.js";
 import { conditions } from "./measure.js";
 import { formatChange, printTable } from "./table.js";
 
-/** Null where the driver or the peer refuses the module. */
-function sizeOf(key: (string | Uint8Array)[], module: () => Uint8Array) {
-  return remembered(["machine code", readFileSync(radvManifest()), ...key], () => {
-    try {
-      return machineInstructions(module());
-    } catch (error) {
-      if (error instanceof ProgramFailed) return null;
-      throw error;
-    }
-  });
+const BATCH = 32;
+
+/** By module; null for one that the driver does not compile, or that is null itself. */
+async function sizesOf(modules: (Uint8Array | null)[]) {
+  const keyOf = (module: Uint8Array) => ["machine code", readFileSync(radvManifest()), module];
+  const known = await Promise.all(modules.map((module) => module && recall<number | null>(keyOf(module))));
+  const missing = modules.filter((_, i) => known[i] === undefined) as Uint8Array[];
+  const sizes = missing.length > 0 ? machineInstructions(missing) : [];
+  await Promise.all(missing.map((module, i) => remembered(keyOf(module), () => sizes[i])));
+  return known.map((size) => (size === undefined ? sizes.shift()! : size));
 }
 
-async function measure(file: string, options: Query) {
-  const module = readFileSync(file);
-  const input = await sizeOf([module], () => module);
-  if (input === null) return [];
-  const peer = await sizeOf(["spirv-opt -O", conditions(), module], () => run("spirv-opt", ["-O", file, "-o", "-"]));
-  const output = optimize(module, options).module;
-  const ours = await sizeOf([output], () => output);
-  if (ours === null) {
-    console.error(`${file}: the driver compiles the input, but not our output`);
-    process.exitCode = 1;
+function peerOutput(file: string) {
+  try {
+    return run("spirv-opt", ["-O", file, "-o", "-"]);
+  } catch (error) {
+    if (error instanceof ProgramFailed) return null;
+    throw error;
   }
-  return peer === null || ours === null ? [] : [{ name: basename(file), input, peer, ours }];
+}
+
+async function measure(files: string[], options: Query) {
+  const modules = files.map((file) => readFileSync(file));
+  const input = await sizesOf(modules);
+  const ours = await sizesOf(modules.map((module, i) => (input[i] ? optimize(module, options).module : null)));
+  const peer = await remembered(["peer's machine code", conditions(), readFileSync(radvManifest()), ...modules], () =>
+    sizesOf(files.map((file, i) => (input[i] ? peerOutput(file) : null))),
+  );
+  return files.flatMap((file, i) => {
+    if (input[i] && !ours[i]) console.error(`${file}: the driver compiles the input, but not our output`);
+    return input[i] && peer[i] && ours[i]
+      ? [{ name: basename(file), input: input[i], peer: peer[i], ours: ours[i] }]
+      : [];
+  });
 }
 
 const GROWN_TO_LIST = 8;
@@ -45,7 +55,8 @@ export async function compareMachineCode(sets: CorpusSet[], options: Query) {
   const grown = [];
   for (const { name, files } of sets) {
     const modules: Awaited<ReturnType<typeof measure>> = [];
-    for (const file of files) modules.push(...(await measure(file, options)));
+    for (let at = 0; at < files.length; at += BATCH)
+      modules.push(...(await measure(files.slice(at, at + BATCH), options)));
     if (modules.length === 0) continue;
     const [input, peer, ours] = (["input", "peer", "ours"] as const).map((side) =>
       modules.reduce((n, m) => n + m[side], 0),

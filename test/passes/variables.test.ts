@@ -147,6 +147,17 @@ describePass("propagate-copies", {
   "keeps the copy if any buffer is written": copying("store @sink, 1"),
   "keeps the copy across a barrier": copying("barrier"),
   "keeps a copy that is then changed": copying("%q = access *local i32 %t, 0\nstore %q, 1"),
+  "turns the only store of a constant into an initializer, and shares it": `
+    - %t = variable *local [2 i32]
+    - %u = variable *local [2 i32] (4, 5)
+    - store %t, (4, 5)
+    + %t = variable *local [2 i32] (4, 5)
+      %p = access *local i32 %t, %a
+    - %q = access *local i32 %u, %b
+    + %q = access *local i32 %t, %b
+      %r = load i32 %p
+      %s = load i32 %q
+      use %r, %s`,
   "keeps a store over an initializer": `
       %t = variable *local [2 i32] (1, 2)
       %p = access *local i32 %t, %a

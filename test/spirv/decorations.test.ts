@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { compileGlsl, describeWith } from "../support/index.js";
-import { compute, occurrences, optimized } from "./modules.js";
+import { assembled, compute, occurrences, optimized } from "./modules.js";
 
 /** The opcodes of the instructions that carry the decoration, once for each time that they do. */
 function carriers(text: string, decoration: string) {
@@ -41,6 +41,33 @@ describeWith(["spirv-tools", "glslang"], "decorations", () => {
     const { text } = optimized(compileGlsl(source, { stage: "frag" }));
     expect(occurrences(text, "OpFMul")).toBe(2);
     expect(carriers(text, "RelaxedPrecision").filter((opcode) => opcode === "OpFMul")).toHaveLength(1);
+  });
+
+  it("gives a conversion with its own rounding mode no user but its store", () => {
+    const input = assembled({
+      head: "OpCapability Shader\nOpCapability Float16\nOpCapability StorageBuffer16BitAccess",
+      notes: `
+        OpDecorate %narrowed FPRoundingMode RTZ
+        OpDecorate %Halves Block
+        OpMemberDecorate %Halves 0 Offset 0
+        OpDecorate %halves DescriptorSet 0
+        OpDecorate %halves Binding 1`,
+      declarations: `
+        %half = OpTypeFloat 16
+        %Halves = OpTypeStruct %half
+        %pHalves = OpTypePointer StorageBuffer %Halves
+        %pHalf = OpTypePointer StorageBuffer %half
+        %halves = OpVariable %pHalves StorageBuffer
+        %third = OpConstant %float 0.3333`,
+      body: `
+        %at = OpAccessChain %pHalf %halves %zero
+        %narrowed = OpFConvert %half %third
+        OpStore %at %narrowed
+        %again = OpLoad %half %at
+        %whole = OpConvertFToU %uint %again
+        OpStore %out %whole`,
+    });
+    expect(carriers(optimized(input, { bounds: "assume" }).text, "FPRoundingMode")).toEqual(["OpFConvert"]);
   });
 
   it.each([

@@ -9,6 +9,7 @@ import {
   expectSameBehaviour,
   expectSameModule,
   loadCase,
+  spirvDis,
 } from "../support/index.js";
 import { assembled, compute, occurrences, optimized, positionsOf, WASTEFUL, withWord, wordsOf } from "./modules.js";
 
@@ -138,6 +139,16 @@ describeWith(["spirv-tools", "glslang"], "reading and writing", () => {
     );
     expect(text).toContain("SPV_EXT_unheard_of");
     expect(text).not.toContain("OpIAdd");
+  });
+
+  it("writes a zero that must be a literal as one, though the input has it only as a null", () => {
+    const input = compute(
+      "Pair pair; pair.a = i; pair.b = i * i; words[pair.a] = pair.b;",
+      "struct Pair { uint a, b; };",
+      { flags: ["-gVS"] },
+    );
+    const text = spirvDis(input).replace(/%uint = OpTypeInt.*/, "$&\n%null = OpConstantNull %uint");
+    expect(optimized(assemble(text)).text).toMatch(/DebugValue .* %uint_0\n/);
   });
 
   it("writes narrow literals with the extension of their own type", () => {

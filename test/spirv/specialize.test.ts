@@ -76,5 +76,6 @@ describeWith(["spirv-tools", "glslang", "lavapipe"], "specialization constants",
     expect(text).toContain(spelling);
     expect(text).not.toContain("SpecId");
     expectSameBehaviour(sized("local_size_x = 24"), module);
+    expect(() => optimize(unsized, { spec: { 7: 0 } })).toThrow(expect.objectContaining({ code: "invalid-option" }));
   });
 });

@@ -6,6 +6,7 @@ import type { Func } from "../../ir/function.js";
 import { Op } from "../../ir/op.js";
 import { sameValue } from "../../ir/value.js";
 import type { Context } from "../context.js";
+import { jumpTo } from "./branches.js";
 
 /** By block index: the header that names the block as its merge or continue target. */
 function namingHeaders(order: readonly Block[]): (Header | null)[] {
@@ -83,7 +84,8 @@ export function bypassEmptyBlocks(func: Func, context: Context): void {
       redirect(from, block, to, incomingFrom(to, block));
       setSuccessors(block, []);
       block.terminator.erase();
-      return [from.terminator];
+      const goesOneWay = !from.isSwitch && from.successors[0] === from.successors[1];
+      return goesOneWay ? jumpTo(from, to) : [from.terminator];
     });
   }
 }

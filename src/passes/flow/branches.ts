@@ -33,7 +33,7 @@ export function foldBranches(func: Func, context: Context): void {
   }
 }
 
-function jumpTo(block: Block, taken: Block): Value[] {
+export function jumpTo(block: Block, taken: Block): Value[] {
   if (!block.isLoopHeader) block.header = null;
   jump(block, taken);
 

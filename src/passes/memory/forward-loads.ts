@@ -64,6 +64,8 @@ class Forwarding implements Visitor {
     const [address, value] = store.args;
     // Out of range, the store is dropped and the load gives zero.
     if (isVolatile(store) || (settings.bounds === "robust" && target.isBoundsChecked(pointer))) return null;
+    // A decoration such as a rounding mode may be allowed only on what goes straight to a store.
+    if (value.op === Op.Opaque && value.has(Flag.Decorated)) return null;
     const relation = overlap(address, pointer);
     if (relation !== Overlap.Contains) return relation === Overlap.Same ? value : null;
     const path = constantPath(value.type, indicesOf(pointer).slice(indicesOf(address).length));

@@ -27,7 +27,8 @@ function visit(outer: Value, context: Context): void {
   const op = fuse(outer, inner, source.type, context);
   if (op === null) return;
   if (op === Op.Copy) return context.replace("round-trip", outer, source);
-  if (costs.of(op, outer.type, source.type) <= costs.ofValue(outer) + costs.ofValue(inner)) {
+  const budget = op === Op.Bitcast ? Number.MAX_VALUE : costs.ofValue(outer) + costs.ofValue(inner);
+  if (costs.of(op, outer.type, source.type) <= budget) {
     const rule = op === Op.UToF || op === Op.SToF ? "direct-to-float" : "direct";
     return context.replace(rule, outer, builder.emit(op, outer.type, [source]));
   }

@@ -53,7 +53,8 @@ export const propagateCopies: FunctionPass = {
 /** Variables that are never written and start out alike can be one. */
 function shareTable(variable: Value, tables: Map<Value, Value>, context: Context): void {
   const first = tables.get(variable.args[0].leader);
-  if (first?.type === variable.type && first.flags === variable.flags) context.replace("share-table", variable, first);
+  if (first?.type === variable.type && ((first.flags ^ variable.flags) & (Flag.Marks | Flag.Decorated)) === 0)
+    context.replace("share-table", variable, first);
   else tables.set(variable.args[0].leader, variable);
 }
 

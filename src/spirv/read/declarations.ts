@@ -129,7 +129,9 @@ function readConstant(reader: Reader): Value | null {
     constant = reader.define(2, isScalar ? Op.Const : Op.Zero, type, Flag.None);
     if (isScalar) constant.payload = wrap(Number(opcode === Spv.OpConstantTrue), type.bits);
   }
-  reader.module.constants.adopt(constant);
+  // Some operands must be spelled `OpConstant`, so the pool answers with that rather than with a null.
+  if (opcode === Spv.OpConstantNull && isScalar) reader.module.constants.adoptSpelling(constant);
+  else reader.module.constants.adopt(constant);
   return constant;
 }
 

@@ -4,8 +4,9 @@ import type { RuleGroup } from "../rule.js";
 export const choiceRules: RuleGroup[] = [
   {
     name: "invert-comparison",
-    rules: operations.flatMap(({ name, inverse }) =>
-      inverse === null ? [] : `not(${name}(x, y)) => ${operations[inverse].name}(x, y)`,
+    // Mirroring covers the other half.
+    rules: operations.flatMap(({ name, inverse, mirror }, op) =>
+      inverse === null || mirror! < op ? [] : `not(${name}(x, y)) => ${operations[inverse].name}(x, y)`,
     ),
   },
   {
