@@ -11,7 +11,7 @@ import { describeForeign } from "./foreign.js";
 export interface Source {
   readonly instructions: number;
   /** A new, verified copy each time. */
-  read(): Module;
+  read(options: { strip: "none" | "debug" }): Module;
   write(module: Module, options: WriteOptions): { bytes: Uint8Array; instructions: number };
   disassemble(): string;
 }

@@ -45,12 +45,15 @@ function attempt(bytes: Uint8Array, source: Source, options: ResolvedOptions): O
   try {
     return run(source, plan);
   } catch (error) {
-    const original = (unchanged: string): Outcome => {
-      const nothingDone = { featuresRemoved: [], passes: [], rewrites: [], rewritesOmitted: 0, missed: [] };
+    const original = (unchanged: string, missed: Report["missed"] = []): Outcome => {
+      const nothingDone = { featuresRemoved: [], passes: [], rewrites: [], rewritesOmitted: 0, missed };
       return { bytes: Uint8Array.from(bytes), instructions: source.instructions, unchanged, ...nothingDone };
     };
-    if (error instanceof UnsupportedModule)
-      return original(`The module was returned as it came, because ${error.message}.`);
+    if (error instanceof UnsupportedModule) {
+      const { message: reason, hint } = error;
+      const missed = hint === undefined ? [] : [{ pass: "all", reason, hint }];
+      return original(`The module was returned as it came, because ${reason}.`, missed);
+    }
     if (error instanceof ShaderoptError && error.code !== "optimizer-failed") throw error;
     const failure = diagnose(source, plan, error);
     if (options.onError === "original") return original(failure.message);
@@ -59,7 +62,7 @@ function attempt(bytes: Uint8Array, source: Source, options: ResolvedOptions): O
 }
 
 function run(source: Source, plan: Plan): Outcome {
-  const module = source.read();
+  const module = source.read(plan);
   const manager = new PassManager(module, plan);
   manager.run();
   const { remarks, featuresRemoved } = manager.context;
@@ -84,7 +87,7 @@ function diagnose(source: Source, plan: Plan, cause: unknown): ShaderoptError {
   let manager: PassManager | undefined;
   let pass = "write";
   try {
-    manager = new PassManager(source.read(), { ...plan, paranoid: true });
+    manager = new PassManager(source.read(plan), { ...plan, paranoid: true });
     manager.run();
   } catch (error) {
     pass = manager?.running ?? "read";
@@ -93,7 +96,7 @@ function diagnose(source: Source, plan: Plan, cause: unknown): ShaderoptError {
   const where = cause instanceof InvalidIr && manager ? ` at ${manager.context.target.describe(cause.value)}` : "";
   const reason = cause instanceof Error ? cause.message : String(cause);
   const advice =
-    "If spirv-val accepts the module, this is a bug in shaderopt: until it is fixed, skip that pass or set onError=original.";
+    "If its validator accepts the module, this is a bug in shaderopt: until it is fixed, skip that pass or set onError=original.";
   return new ShaderoptError(
     "optimizer-failed",
     `The ${pass} step failed${where}: ${reason}. ${advice}`,

@@ -22,4 +22,12 @@ export class ShaderoptError extends Error {
 }
 
 /** The module may be sound, but uses something that this build cannot read. It is returned as it came. */
-export class UnsupportedModule extends Error {}
+export class UnsupportedModule extends Error {
+  /** `hint` is given where the caller can do something about it. */
+  constructor(
+    reason: string,
+    readonly hint?: string,
+  ) {
+    super(reason);
+  }
+}
