@@ -56,7 +56,8 @@ export function addressOf(pointer: Value, layout: MemoryLayout, staysInBounds: b
     for (let i = 1; i < args.length; i++) {
       if (i === 1 && op !== Op.Access) {
         const bytes = op === Op.Offset ? 1 : layout.stride(args[0].type);
-        if (bytes === undefined) return null;
+        // A byte offset is unsigned, so -4 is no neighbour of 0.
+        if (bytes === undefined || (op === Op.Offset && constantIndex(args[i]) >= 2 ** 31)) return null;
         advance(args[i], bytes, false);
         continue;
       }
