@@ -1,3 +1,4 @@
+import { DxilSource, isDxil } from "../dxil/index.js";
 import { ShaderoptError } from "../ir/errors.js";
 import { checkLimit, MAX_MODULE_BYTES } from "../ir/limits.js";
 import type { Module } from "../ir/module.js";
@@ -30,12 +31,13 @@ function openSpirv(bytes: Uint8Array): Source {
   };
 }
 
-export const formats = { spirv: openSpirv };
+export const formats = { spirv: openSpirv, dxil: (bytes: Uint8Array): Source => new DxilSource(bytes) };
 export type Format = keyof typeof formats;
 
 /** Looks only at the size and the first bytes, so that a service can refuse before it queues. */
 export function detectFormat(bytes: Uint8Array): Format {
   checkLimit("The module's size in bytes", bytes.length, MAX_MODULE_BYTES);
   if (isSpirv(bytes)) return "spirv";
-  throw new ShaderoptError("not-a-module", `This is not a SPIR-V module: ${describeForeign(bytes)}`);
+  if (isDxil(bytes)) return "dxil";
+  throw new ShaderoptError("not-a-module", `This is not a SPIR-V or DXIL module: ${describeForeign(bytes)}`);
 }

@@ -18,7 +18,7 @@ const remark = z.object({
 export const reportSchema = z.object({
   schemaVersion: z.literal(1),
   engine: z.string(),
-  format: z.enum(["spirv"]),
+  format: z.enum(["spirv", "dxil"]),
   options: resolvedOptionsSchema,
   input: moduleSummary,
   output: moduleSummary,
