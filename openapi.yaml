@@ -105,6 +105,7 @@ components:
           type: string
           enum:
             - spirv
+            - dxil
         options:
           type: object
           properties:
@@ -142,6 +143,8 @@ components:
                   - simplify-branches
                   - convert-ifs
                   - unroll-loops
+                  - coalesce-memory
+                  - repack-bits
                   - dead-declarations
                   - drop-capabilities
             skip:
@@ -171,6 +174,8 @@ components:
                   - simplify-branches
                   - convert-ifs
                   - unroll-loops
+                  - coalesce-memory
+                  - repack-bits
                   - dead-declarations
                   - drop-capabilities
             target:
@@ -488,6 +493,8 @@ paths:
                 - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - coalesce-memory
+                - repack-bits
                 - dead-declarations
                 - drop-capabilities
           in: query
@@ -519,6 +526,8 @@ paths:
                 - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - coalesce-memory
+                - repack-bits
                 - dead-declarations
                 - drop-capabilities
           in: query
@@ -745,6 +754,8 @@ paths:
                 - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - coalesce-memory
+                - repack-bits
                 - dead-declarations
                 - drop-capabilities
           in: query
@@ -776,6 +787,8 @@ paths:
                 - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - coalesce-memory
+                - repack-bits
                 - dead-declarations
                 - drop-capabilities
           in: query
