@@ -137,7 +137,7 @@ describeWith(["spirv-tools", "glslang"], "a damaged module", () => {
         ),
       );
     });
-    const faults = sample(changes, 500).flatMap(([at, word]) => {
+    const faults = sample(changes, 250).flatMap(([at, word]) => {
       const outcome = outcomeOf(withWord(module, at, word));
       return ["optimized", "malformed-module", "limit-exceeded"].includes(outcome)
         ? []

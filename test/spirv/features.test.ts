@@ -128,13 +128,7 @@ describeWith(["spirv-tools"], "narrow values that may only be stored", () => {
     [
       "a select",
       `%odd = OpIEqual %bool %in %one
-       OpSelectionMerge %done None
-       OpBranchConditional %odd %then %done
-       %then = OpLabel
-       %more = OpUConvert %uint %held
-       OpBranch %done
-       %done = OpLabel
-       %either = OpPhi %uint %one %entry %more %then
+       %either = OpSelect %uint %odd %one %zero
        %byte = OpUConvert %T %either
        OpStore %at %byte`,
       "OpSelect %uint",

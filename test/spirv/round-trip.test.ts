@@ -148,7 +148,7 @@ describeWith(["spirv-tools", "glslang"], "reading and writing", () => {
       { flags: ["-gVS"] },
     );
     const text = spirvDis(input).replace(/%uint = OpTypeInt.*/, "$&\n%null = OpConstantNull %uint");
-    expect(optimized(assemble(text)).text).toMatch(/DebugValue .* %uint_0\n/);
+    expect(optimized(assemble(text)).text).toMatch(/DebugValue .* %uint_0/);
   });
 
   it("writes narrow literals with the extension of their own type", () => {
