@@ -14,12 +14,9 @@ export interface Result {
 }
 
 /** A written module, and what the report says of how it came to be. */
-interface Outcome extends Pick<
-  Report,
-  "unchanged" | "featuresRemoved" | "passes" | "rewrites" | "rewritesOmitted" | "missed"
-> {
-  bytes: Uint8Array;
-  instructions: number;
+interface Outcome {
+  written: { bytes: Uint8Array; instructions: number };
+  account: Pick<Report, "unchanged" | "featuresRemoved" | "passes" | "rewrites" | "rewritesOmitted" | "missed">;
 }
 
 /** Optimizes one module. Throws `ShaderoptError`, and nothing else. */
@@ -27,17 +24,17 @@ export function optimize(bytes: Uint8Array, options: Options = {}): Result {
   const resolved = resolveOptions(options);
   const format = detectFormat(bytes);
   const source = formats[format](bytes);
-  const { bytes: module, instructions, ...account } = attempt(bytes, source, resolved);
-  const report: Report = {
+  const { written, account } = attempt(bytes, source, resolved);
+  const { bytes: module, instructions } = written;
+  const heading = {
     schemaVersion: 1,
     engine: engineVersion,
     format,
     options: resolved,
     input: { sha256: hash("sha256", bytes), bytes: bytes.length, instructions: source.instructions },
     output: { sha256: hash("sha256", module), bytes: module.length, instructions },
-    ...account,
-  };
-  return { module, report };
+  } as const;
+  return { module, report: Object.assign(heading, account) };
 }
 
 function attempt(bytes: Uint8Array, source: Source, options: ResolvedOptions): Outcome {
@@ -47,7 +44,10 @@ function attempt(bytes: Uint8Array, source: Source, options: ResolvedOptions): O
   } catch (error) {
     const original = (unchanged: string, missed: Report["missed"] = []): Outcome => {
       const nothingDone = { featuresRemoved: [], passes: [], rewrites: [], rewritesOmitted: 0, missed };
-      return { bytes: Uint8Array.from(bytes), instructions: source.instructions, unchanged, ...nothingDone };
+      return {
+        written: { bytes: Uint8Array.from(bytes), instructions: source.instructions },
+        account: { unchanged, ...nothingDone },
+      };
     };
     if (error instanceof UnsupportedModule) {
       const { message: reason, hint } = error;
@@ -62,24 +62,14 @@ function attempt(bytes: Uint8Array, source: Source, options: ResolvedOptions): O
 }
 
 function run(source: Source, plan: Plan): Outcome {
-  const module = source.read(plan);
+  const module = source.read(plan.settings);
   const manager = new PassManager(module, plan);
   manager.run();
+  const written = source.write(module, { verbatim: !manager.changed, compactIds: plan.settings.preset === "size" });
   const { remarks, featuresRemoved } = manager.context;
-  const { rewrites } = remarks;
-  return {
-    ...source.write(module, { verbatim: !manager.changed, compactIds: plan.preset === "size" }),
-    featuresRemoved,
-    passes: manager.tallies.map(({ name, rewrites, ms, rules }) => ({
-      name,
-      rewrites,
-      ms: Math.round(ms * 1000) / 1000,
-      rules: Object.fromEntries(rules),
-    })),
-    rewrites,
-    rewritesOmitted: remarks.total - rewrites.length,
-    missed: remarks.missed,
-  };
+  const { rewrites, missed, total } = remarks;
+  const passes = Array.from(manager.tallies.values(), (tally) => tally.summary());
+  return { written, account: { featuresRemoved, passes, rewrites, rewritesOmitted: total - rewrites.length, missed } };
 }
 
 /** Runs again with the verifier after every pass, to name the one at fault. */
@@ -87,7 +77,7 @@ function diagnose(source: Source, plan: Plan, cause: unknown): ShaderoptError {
   let manager: PassManager | undefined;
   let pass = "write";
   try {
-    manager = new PassManager(source.read(plan), { ...plan, paranoid: true });
+    manager = new PassManager(source.read(plan.settings), { ...plan, paranoid: true });
     manager.run();
   } catch (error) {
     pass = manager?.running ?? "read";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { DEVICES, PACKINGS } from "../analysis/cost.js";
 import { ShaderoptError } from "../ir/errors.js";
 import { GRANTABLE } from "../ir/target.js";
-import { passCatalogue } from "../passes/registry.js";
+import { selectablePasses } from "../passes/registry.js";
 
 /** The complaint about a name that is not among `valid`, with the nearest one. */
 export function unknownName(what: string, given: unknown, valid: readonly string[]): string {
@@ -44,12 +44,10 @@ function parseAssignments(given: unknown, context: z.RefinementCtx): unknown {
   return Object.fromEntries([...values].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-const passNames = passCatalogue.map((pass) => pass.name);
-
 const fields = {
   preset: choice("preset", ["speed", "size", "none"]).default("speed").describe("`none` reads, checks and writes"),
-  passes: nameSet("pass", passNames).optional().describe("Run only these passes"),
-  skip: nameSet("pass", passNames).default([]).describe("Leave these passes out"),
+  passes: nameSet("pass", selectablePasses).optional().describe("Run only these passes"),
+  skip: nameSet("pass", selectablePasses).default([]).describe("Leave these passes out"),
   target: choice("target", DEVICES).default("generic").describe("Whose costs decide between spellings"),
   packing: choice("packing", PACKINGS).default("auto").describe("The spelling for bit movement, where it is legal"),
   bounds: choice("bounds value", ["robust", "assume"])

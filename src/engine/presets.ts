@@ -1,16 +1,18 @@
 import type { Plan } from "../passes/manager.js";
+import { Pipeline } from "../passes/pipeline.js";
 import { optionPasses, selectablePasses } from "../passes/registry.js";
 import type { ResolvedOptions } from "./options.js";
 
+/** Callers seldom change their choice of passes between modules. */
+let last: { names: string[]; pipeline: Pipeline } | undefined;
+
 /** `speed` and `size` run the same passes, which ask the preset before they trade one for the other. */
 export function planFor(options: ResolvedOptions): Plan {
-  const { preset, passes, skip } = options;
-  const chosen = selectablePasses.filter(
-    ({ name }) => (passes?.includes(name) ?? preset !== "none") && !skip.includes(name),
-  );
-  const enabled = new Set(chosen);
-  if (Object.keys(options.spec).length > 0) enabled.add(optionPasses.spec);
-  if (options.strip === "debug") enabled.add(optionPasses.strip);
-  if (options.interface === "trim") enabled.add(optionPasses.interface);
-  return { ...options, enabled, listAll: options.detail === "full", paranoid: false };
+  const { preset, passes, skip, allow, detail } = options;
+  const names = (passes ?? (preset === "none" ? [] : selectablePasses)).filter((name) => !skip.includes(name));
+  for (const [pass, isWanted] of optionPasses) if (isWanted(options)) names.push(pass.name);
+  if (last?.names.length !== names.length || last.names.some((name, i) => name !== names[i])) {
+    last = { names, pipeline: new Pipeline(new Set(names)) };
+  }
+  return { pipeline: last.pipeline, settings: options, allow, listAll: detail === "full", paranoid: false };
 }

@@ -44,4 +44,7 @@ export const enum Flag {
   Erased = 1 << 19,
   StaleUsers = 1 << 20,
   Listed = 1 << 21,
+  /** The peephole passes have seen it, and neither its operands nor the fact of its having one use are new since. */
+  Settled = 1 << 22,
+  Bookkeeping = Erased | StaleUsers | Listed | Settled,
 }

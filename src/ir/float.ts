@@ -16,6 +16,11 @@ export interface Real {
   readonly exponent: number;
 }
 
+const single = new Float32Array(1);
+const singleBits = new Uint32Array(single.buffer);
+const double = new Float64Array(1);
+const doubleBits = new BigUint64Array(double.buffer);
+
 function fractionBits(width: number): number {
   return width === 16 ? 10 : width === 32 ? 23 : 52;
 }
@@ -38,6 +43,10 @@ function fields(bits: Bits, width: number): { negative: boolean; biased: number;
 
 /** The float as a JavaScript number, which is exact but for the payload of a NaN. */
 export function toNumber(bits: Bits, width: number): number {
+  if (width === 32) {
+    singleBits[0] = bits as number;
+    return single[0];
+  }
   const { negative, biased, fraction } = fields(bits, width);
   const bias = exponentBias(width);
   const significand = Number(fraction) / 2 ** fractionBits(width) + (biased === 0 ? 0 : 1);
@@ -88,9 +97,6 @@ export function round(real: Real, width: number, rounding: Rounding): Bits | und
   const size = (BigInt(biased - 1) << shift) + significand;
   return size >> shift > 2 * exponentBias(width) ? undefined : wrap(sign | size, width);
 }
-
-const double = new Float64Array(1);
-const doubleBits = new BigUint64Array(double.buffer);
 
 /** The float that equals `number`, if there is a zero or a normal one. */
 export function fromNumber(number: number, width: number): Bits | undefined {

@@ -31,7 +31,7 @@ export class Module {
 
   /** A copy of `original` with other operands, in no block yet. */
   copy(original: Value, args: Value[] | null): Value {
-    const value = this.create(original.op, original.type, args, original.flags & ~(Flag.Erased | Flag.StaleUsers));
+    const value = this.create(original.op, original.type, args, original.flags & ~Flag.Bookkeeping);
     value.literals = original.literals;
     value.code = original.code;
     value.payload = original.payload;

@@ -17,7 +17,7 @@ export interface Location {
 }
 
 export const NO_LITERALS: readonly number[] = [];
-const NO_USERS: Value[] = [];
+const NO_VALUES: Value[] = [];
 
 let lastMark = 0;
 
@@ -29,36 +29,35 @@ export function freshMark(): number {
 
 /** Every instruction, constant and declaration has this one shape. */
 export class Value {
+  // What every walk reads comes first, to share a cache line with the constructor's fields.
+  next: Value | null = null;
   /** Read freely; change only through the methods, which keep the operands' use lists. */
-  args: Value[] = NO_USERS;
-  /** Indices and masks of a neutral operation. For an opaque one, its format's payload. */
-  literals: readonly number[] = NO_LITERALS;
-  /** The format's opcode, if it was read rather than built. */
-  code = 0;
-  /** A constant's bits, an access's alignment, or a function's body. */
-  payload: Bits | Func = 0;
+  args: Value[] = NO_VALUES;
+  block: Block | null = null;
+  /** Scratch space for whichever pass is running. `link` and `slot` mean something only under that pass's `mark`. */
+  mark = 0;
   /** The same for all constants that differ only in their signedness tag or their spelling. */
   leader: Value = this;
-
-  block: Block | null = null;
-  previous: Value | null = null;
-  next: Value | null = null;
-
-  annotations: Annotation | null = null;
-  location: Location | null = null;
-  /** Where in the input it began, in the format's own unit; 0 if it was built. */
-  origin = 0;
-
   /** The number of operands that refer to it, those of debug instructions aside. */
   uses = 0;
-  /** Appended to eagerly and pruned on demand, which keeps both ends of a use constant-time. */
-  private userList: Value[] = NO_USERS;
-
+  /** A constant's bits, an access's alignment, or a function's body. */
+  payload: Bits | Func = 0;
+  /** Indices and masks of a neutral operation. For an opaque one, its format's payload. */
+  literals: readonly number[] = NO_LITERALS;
+  previous: Value | null = null;
+  location: Location | null = null;
+  annotations: Annotation | null = null;
+  /** The format's opcode, if it was read rather than built. */
+  code = 0;
+  /** Where in the input it began, in the format's own unit; 0 if it was built. */
+  origin = 0;
+  /**
+   * Appended to eagerly and pruned on demand, which keeps both ends of a use constant-time. Most values have one user,
+   * and then no array.
+   */
+  private userList: Value | Value[] = NO_VALUES;
   /** Kept for `analysis/known-bits.ts`; -1 until it is asked. */
   knownBits = -1;
-
-  // Scratch space for whichever pass is running. `link` and `slot` mean something only under that pass's `mark`.
-  mark = 0;
   link: Value | null = null;
   slot = 0;
 
@@ -97,18 +96,17 @@ export class Value {
 
   /** Each current user once, debug instructions included. */
   get users(): readonly Value[] {
-    if (this.has(Flag.StaleUsers)) {
-      const users: Value[] = [];
-      for (const user of this.userList) {
-        if (user.has(Flag.Erased | Flag.Listed) || !user.args.includes(this)) continue;
-        user.flags |= Flag.Listed;
-        users.push(user);
-      }
-      for (const user of users) user.flags &= ~Flag.Listed;
-      this.userList = users;
-      this.flags &= ~Flag.StaleUsers;
+    const list = this.userList;
+    if (!this.has(Flag.StaleUsers)) return Array.isArray(list) ? list : [list];
+    const users: Value[] = [];
+    for (const user of Array.isArray(list) ? list : [list]) {
+      if (user.has(Flag.Erased | Flag.Listed) || !user.args.includes(this)) continue;
+      user.flags |= Flag.Listed;
+      users.push(user);
     }
-    return this.userList;
+    for (const user of users) user.flags &= ~Flag.Listed;
+    this.flags &= ~Flag.StaleUsers;
+    return (this.userList = users);
   }
 
   /** Gives a new value its operands, and keeps the array. */
@@ -132,8 +130,9 @@ export class Value {
   }
 
   addArg(value: Value): void {
-    if (this.args === NO_USERS) this.args = [];
+    if (this.args === NO_VALUES) this.args = [];
     this.args.push(value);
+    this.flags &= ~Flag.Settled;
     value.addUse(this);
     value.flags |= Flag.StaleUsers;
   }
@@ -146,12 +145,10 @@ export class Value {
   }
 
   replaceUsesWith(value: Value): void {
-    const users = this.userList;
-    this.userList = NO_USERS;
-    for (const user of users) {
-      if (user.has(Flag.Erased)) continue;
-      for (let i = 0; i < user.args.length; i++) if (user.args[i] === this) user.setArg(i, value);
-    }
+    const list = this.userList;
+    this.userList = NO_VALUES;
+    if (Array.isArray(list)) for (const user of list) user.replaceArg(this, value);
+    else list.replaceArg(this, value);
   }
 
   /** Takes it out of the program. Debug instructions that spoke of it then say that it is gone. */
@@ -168,18 +165,25 @@ export class Value {
     }
   }
 
+  private replaceArg(old: Value, value: Value): void {
+    if (this.has(Flag.Erased)) return;
+    for (let i = 0; i < this.args.length; i++) if (this.args[i] === old) this.setArg(i, value);
+  }
+
   private addUse(user: Value): void {
     if (!user.has(Flag.Debug)) this.uses++;
     // Nothing asks who uses a scalar constant, and they are the most used values by far.
     if (this.op === Op.Const) return;
-    const users = this.userList;
-    if (users.length === 0) this.userList = [user];
-    else if (users[users.length - 1] !== user) users.push(user);
+    const list = this.userList;
+    if (!Array.isArray(list)) this.userList = list === user ? list : [list, user];
+    else if (list.length === 0) this.userList = user;
+    else if (list[list.length - 1] !== user) list.push(user);
   }
 
   private dropUse(user: Value): void {
-    if (!user.has(Flag.Debug)) this.uses--;
+    if (!user.has(Flag.Debug) && --this.uses === 1) this.flags &= ~Flag.Settled;
     this.flags |= Flag.StaleUsers;
+    user.flags &= ~Flag.Settled;
   }
 }
 

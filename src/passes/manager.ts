@@ -7,40 +7,37 @@ import { verifyFunction, verifyModule } from "../ir/verify.js";
 import { Context, type Settings } from "./context.js";
 import { pruneBlocks } from "./flow/prune.js";
 import { inline, willBeMoved } from "./inline/index.js";
-import { Change, type FunctionPass, type ModulePass, type Pass, type Peephole } from "./pass.js";
-import { closingPasses, functionPasses, openingPasses } from "./registry.js";
+import { Change, type FunctionPass, type ModulePass, type Pass } from "./pass.js";
+import { Peepholes, type Pipeline } from "./pipeline.js";
 import { Remarks, Tally } from "./remarks.js";
 import { Sweep } from "./sweep.js";
 
 /** A function rarely needs more than three. Each further one can unroll one more level of a loop nest. */
-const MAX_ROUNDS = 16;
+const MAX_ROUNDS = 12;
 
-interface Stage {
-  readonly needs: Change;
-  readonly late: boolean;
-  /** Returns the kinds of change that it made. */
-  run(func: Func): Change;
-}
-
-export interface Plan extends Settings {
-  readonly enabled: ReadonlySet<Pass>;
+export interface Plan {
+  readonly pipeline: Pipeline;
+  readonly settings: Settings;
   readonly allow: readonly Grantable[];
   readonly listAll: boolean;
   /** Verify after every pass. It is slow, and tells which pass is at fault. */
   readonly paranoid: boolean;
 }
 
-/** Runs the enabled passes over one module. */
+/** Runs a pipeline over one module. */
 export class PassManager {
   readonly context: Context;
-  readonly tallies: Tally[] = [];
-  private readonly stages: Stage[] = [];
+  /** By pass, in the order in which they first ran. */
+  readonly tallies = new Map<string, Tally>();
+  private sweep: Sweep | undefined;
+  /** By stage: something that it needs has changed since it last ran on the current function. */
+  private due: boolean[] = [];
 
   constructor(
     private readonly module: Module,
     private readonly plan: Plan,
   ) {
-    this.context = new Context(module, plan, new Remarks(module, plan.listAll));
+    this.context = new Context(module, plan.settings, new Remarks(module, plan.listAll));
     module.target.allow(plan.allow);
   }
 
@@ -54,11 +51,11 @@ export class PassManager {
   }
 
   run(): void {
-    this.runModulePasses(openingPasses);
-    this.planStages();
-    if (this.stages.length > 0) this.optimizeFunctions();
+    const { opening, stages, closing } = this.plan.pipeline;
+    for (const pass of opening) this.runModulePass(pass);
+    if (stages.length > 0) this.optimizeFunctions();
     if (this.changed) this.legalize();
-    this.runModulePasses(closingPasses);
+    for (const pass of closing) this.runModulePass(pass);
     if (this.changed) verifyModule(this.module);
   }
 
@@ -69,66 +66,18 @@ export class PassManager {
   }
 
   private tallyFor({ name, headline }: Pass): Tally {
-    let tally = this.tallies.find((each) => each.name === name);
-    if (tally === undefined) this.tallies.push((tally = new Tally(name, headline)));
+    let tally = this.tallies.get(name);
+    if (tally === undefined) this.tallies.set(name, (tally = new Tally(name, headline)));
     return tally;
   }
 
-  private runModulePasses(passes: readonly ModulePass[]): void {
-    for (const pass of passes) {
-      if (!this.plan.enabled.has(pass)) continue;
-      const start = performance.now();
-      this.context.tally = this.tallyFor(pass);
-      this.context.func = null;
-      pass.run(this.context);
-      this.context.tally.ms += performance.now() - start;
-      if (this.plan.paranoid) verifyModule(this.module);
-    }
-  }
-
-  private planStages(): void {
-    const passes = functionPasses.filter((pass) => this.plan.enabled.has(pass));
-    const peepholes = passes.filter((pass) => pass.scope === "instruction");
-    for (const pass of passes) {
-      if (pass.scope === "function") this.stages.push(this.functionStage(pass));
-      else if (pass === peepholes[0]) this.stages.push(this.sweepStage(peepholes));
-    }
-  }
-
-  private functionStage(pass: FunctionPass): Stage {
-    const tally = this.tallyFor(pass);
-    const run = (func: Func): Change => {
-      const start = performance.now();
-      const { rewrites } = tally;
-      this.context.tally = tally;
-      pruneBlocks(func, this.context);
-      pass.run(func, this.context);
-      if (tally.rewrites > rewrites) this.tidy(func);
-      tally.ms += performance.now() - start;
-      return tally.rewrites > rewrites ? pass.makes : Change.None;
-    };
-    return { needs: pass.needs, late: pass.late ?? false, run };
-  }
-
-  private sweepStage(passes: readonly Peephole[]): Stage {
-    const tallies = passes.map((pass) => this.tallyFor(pass));
-    const sweep = new Sweep(passes, tallies, this.context);
-    const run = (func: Func): Change => {
-      const start = performance.now();
-      const { total } = this.context.remarks;
-      this.context.tally = tallies[0];
-      pruneBlocks(func, this.context);
-      for (let round = 0; round < MAX_ROUNDS && sweep.run(func); round++);
-      if (this.context.remarks.total > total) this.tidy(func);
-      sweep.shareTime(performance.now() - start);
-      return this.context.remarks.total > total ? Change.All : Change.None;
-    };
-    return { needs: Change.Values, late: false, run };
-  }
-
-  private tidy(func: Func): void {
-    pruneBlocks(func, this.context);
-    if (this.plan.paranoid) verifyFunction(func);
+  private runModulePass(pass: ModulePass): void {
+    const start = performance.now();
+    this.context.tally = this.tallyFor(pass);
+    this.context.func = null;
+    pass.run(this.context);
+    this.context.tally.ms += performance.now() - start;
+    if (this.plan.paranoid) verifyModule(this.module);
   }
 
   /** A callee is optimized before it is copied into its callers. One with a single caller is optimized as part of it. */
@@ -137,7 +86,7 @@ export class PassManager {
     for (const func of recursive) func.value.flags |= Flag.DontInline;
     const postponed: Func[] = [];
     for (const func of bottomUp) {
-      if (this.plan.enabled.has(inline) && willBeMoved(func)) postponed.push(func);
+      if (this.plan.pipeline.enabled.has(inline.name) && willBeMoved(func)) postponed.push(func);
       else this.optimize(func);
     }
     for (const func of postponed.reverse()) this.optimize(func);
@@ -146,20 +95,68 @@ export class PassManager {
 
   private optimize(func: Func): void {
     if (func.blocks.length === 0) return;
+    const { stages, earlyCount } = this.plan.pipeline;
     this.context.func = func;
-    const due = this.stages.map(() => true);
-    for (let round = 0; round < MAX_ROUNDS && due.includes(true); round++) {
-      this.stages.forEach((stage, i) => {
-        if (
-          !due[i] ||
-          (stage.late && round < MAX_ROUNDS - 2 && this.stages.some(({ late }, other) => !late && due[other]))
-        )
-          return;
-        const changes = stage.run(func);
-        this.stages.forEach(
-          ({ needs }, other) => (due[other] = other !== i && (due[other] || (needs & changes) !== 0)),
-        );
-      });
+    this.due = stages.map(() => true);
+    this.settle(func);
+    for (let late = earlyCount; late < stages.length; late++) {
+      if (this.due[late] && this.runStage(late, func)) this.settle(func);
     }
+  }
+
+  /** Runs the early stages until none has anything new to work on. */
+  private settle(func: Func): void {
+    const { earlyCount } = this.plan.pipeline;
+    for (let round = 0, changed = true; round < MAX_ROUNDS && changed; round++) {
+      changed = false;
+      for (let i = 0; i < earlyCount; i++) if (this.due[i] && this.runStage(i, func)) changed = true;
+    }
+  }
+
+  private runStage(index: number, func: Func): boolean {
+    const { stages } = this.plan.pipeline;
+    const stage = stages[index];
+    const changes = stage instanceof Peepholes ? this.runSweep(stage, func) : this.runPass(stage, func);
+    for (let i = 0; i < stages.length; i++) {
+      const other = stages[i];
+      if (other instanceof Peepholes) this.due[i] = other !== stage && (this.due[i] || (changes & Change.Values) !== 0);
+      // A pass may be listed twice, and has then run for both.
+      else if (!(stage instanceof Peepholes) && other.run === stage.run) this.due[i] = false;
+      else if ((other.needs & changes) !== 0) this.due[i] = true;
+    }
+    return changes !== Change.None;
+  }
+
+  private runPass(pass: FunctionPass, func: Func): Change {
+    const start = performance.now();
+    const tally = (this.context.tally = this.tallyFor(pass));
+    const { rewrites } = tally;
+    pruneBlocks(func, this.context);
+    const changes = pass.run(func, this.context) ?? pass.makes;
+    if (tally.rewrites > rewrites) this.tidy(func);
+    tally.ms += performance.now() - start;
+    return tally.rewrites > rewrites ? changes : Change.None;
+  }
+
+  private runSweep(peepholes: Peepholes, func: Func): Change {
+    const start = performance.now();
+    const { context } = this;
+    const { total } = context.remarks;
+    const sweep = (this.sweep ??= new Sweep(
+      peepholes,
+      peepholes.passes.map((pass) => this.tallyFor(pass)),
+      context,
+    ));
+    context.tally = this.tallyFor(peepholes.passes[0]);
+    pruneBlocks(func, context);
+    for (let round = 0; round < MAX_ROUNDS && sweep.run(func); round++);
+    if (context.remarks.total > total) this.tidy(func);
+    sweep.shareTime(performance.now() - start);
+    return context.remarks.total > total ? Change.Values | Change.Uses : Change.None;
+  }
+
+  private tidy(func: Func): void {
+    pruneBlocks(func, this.context);
+    if (this.plan.paranoid) verifyFunction(func);
   }
 }

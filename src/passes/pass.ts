@@ -33,9 +33,8 @@ export interface FunctionPass extends Described {
   readonly scope: "function";
   readonly needs: Change;
   readonly makes: Change;
-  /** It looks for large patterns, and waits until the other passes have nothing left to do. */
-  readonly late?: boolean;
-  run(func: Func, context: Context): void;
+  /** May return less than `makes`, if it knows that it made less. */
+  run(func: Func, context: Context): Change | void;
 }
 
 /**
@@ -45,6 +44,8 @@ export interface FunctionPass extends Described {
 export interface Peephole extends Described {
   readonly scope: "instruction";
   readonly ops: readonly Op[];
+  /** What it finds depends on the rest of the function, so it sees even the instructions that have not changed. */
+  readonly isContextual?: boolean;
   start(func: Func, context: Context): Visitor;
 }
 

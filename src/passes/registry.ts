@@ -3,6 +3,7 @@ import { repackBits } from "./bits/repack.js";
 import { deadLanes } from "./composites/dead-lanes.js";
 import { gatherLanes } from "./composites/gather-lanes.js";
 import { simplifyComposites } from "./composites/simplify.js";
+import type { Settings } from "./context.js";
 import { deadDeclarations } from "./declarations/dead-declarations.js";
 import { deadFunctions } from "./declarations/dead-functions.js";
 import { dropCapabilities } from "./declarations/drop-capabilities.js";
@@ -15,7 +16,7 @@ import { inline } from "./inline/index.js";
 import { coalesceMemory } from "./memory/coalesce/index.js";
 import { deadStores } from "./memory/dead-stores.js";
 import { forwardLoads } from "./memory/forward-loads.js";
-import type { FunctionPass, ModulePass, Pass, Peephole } from "./pass.js";
+import { Change, type FunctionPass, type ModulePass, type Pass, type Peephole } from "./pass.js";
 import { shortenConversions } from "./values/conversions.js";
 import { deadCode } from "./values/dead-code.js";
 import { foldConstants } from "./values/fold.js";
@@ -28,11 +29,12 @@ import { splitAggregates } from "./variables/split.js";
 export const openingPasses: readonly ModulePass[] = [stripDebug, specialize, deadFunctions];
 
 /** Run on each function in this order, and again while one of them has fed another. */
-export const functionPasses: readonly (FunctionPass | Peephole)[] = [
+export const earlyPasses: readonly (FunctionPass | Peephole)[] = [
   inline,
   localizeGlobals,
   splitAggregates,
   promoteVariables,
+  simplifyBranches,
 
   foldConstants,
   shortenConversions,
@@ -42,29 +44,42 @@ export const functionPasses: readonly (FunctionPass | Peephole)[] = [
   forwardLoads,
   numberValues,
 
-  propagateCopies,
   propagateConstants,
-  deadLanes,
-  deadStores,
   deadCode,
   simplifyBranches,
   convertIfs,
   unrollLoops,
+];
 
+/** Each runs once, on what the early passes have settled. They settle it again if it changes anything. */
+export const latePasses: readonly FunctionPass[] = [
+  propagateCopies,
+  deadLanes,
+  deadStores,
   coalesceMemory,
   repackBits,
+  // The others erase what they free as they go, but not a cycle.
+  { ...deadCode, needs: Change.All },
 ];
 
 /** These see the module as it will be written. */
 export const closingPasses: readonly ModulePass[] = [deadFunctions, trimInterface, deadDeclarations, dropCapabilities];
 
 /** Switched on by an option of their own, and not by `preset`, `passes` or `skip`. */
-export const optionPasses = { spec: specialize, strip: stripDebug, interface: trimInterface };
+export const optionPasses = new Map<Pass, (settings: Settings) => boolean>([
+  [specialize, ({ spec }) => Object.keys(spec).length > 0],
+  [stripDebug, ({ strip }) => strip === "debug"],
+  [trimInterface, (settings) => settings.interface === "trim"],
+]);
 
-export const selectablePasses: readonly Pass[] = [
-  ...new Set([...openingPasses, ...functionPasses, ...closingPasses]),
-].filter((pass) => !Object.values<Pass>(optionPasses).includes(pass));
-
-export const passCatalogue: readonly { name: string; summary: string }[] = selectablePasses.map(
-  ({ name, summary }) => ({ name, summary }),
+const summaries = new Map(
+  [...openingPasses, ...earlyPasses, ...latePasses, ...closingPasses]
+    .filter((pass) => !optionPasses.has(pass))
+    .map(({ name, summary }) => [name, summary]),
 );
+
+export const selectablePasses: readonly string[] = [...summaries.keys()];
+export const passCatalogue: readonly { name: string; summary: string }[] = [...summaries].map(([name, summary]) => ({
+  name,
+  summary,
+}));

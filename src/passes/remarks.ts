@@ -24,12 +24,24 @@ export interface Missed extends Remark {
 export class Tally {
   rewrites = 0;
   ms = 0;
-  readonly rules = new Map<string, number>();
+  private rules: Map<string, number> | null = null;
 
   constructor(
     readonly name: string,
     readonly headline = false,
   ) {}
+
+  count(rule: string): void {
+    this.rewrites++;
+    this.rules ??= new Map();
+    this.rules.set(rule, (this.rules.get(rule) ?? 0) + 1);
+  }
+
+  summary(): { name: string; rewrites: number; ms: number; rules: Record<string, number> } {
+    const rules: Record<string, number> = {};
+    this.rules?.forEach((count, rule) => (rules[rule] = count));
+    return { name: this.name, rewrites: this.rewrites, ms: Math.round(this.ms * 1000) / 1000, rules };
+  }
 }
 
 const SUMMARY_ENTRIES = 100;
@@ -59,8 +71,7 @@ export class Remarks {
   /** Counts a rewrite, and tells whether `list` should follow. */
   count(tally: Tally, rule: string): boolean {
     this.total++;
-    tally.rewrites++;
-    tally.rules.set(rule, (tally.rules.get(rule) ?? 0) + 1);
+    tally.count(rule);
     return this.headlines.length + (tally.headline ? 0 : this.others.length) < this.limit;
   }
 

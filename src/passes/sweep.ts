@@ -1,34 +1,36 @@
+import { Flag } from "../ir/flags.js";
 import type { Func } from "../ir/function.js";
-import { Op, OP_COUNT } from "../ir/op.js";
-import type { Value } from "../ir/value.js";
+import { Op } from "../ir/op.js";
+import { freshMark, type Value } from "../ir/value.js";
 import type { Context } from "./context.js";
-import type { Peephole, Visitor } from "./pass.js";
+import type { Visitor } from "./pass.js";
+import type { Peepholes } from "./pipeline.js";
 import type { Tally } from "./remarks.js";
 
-/** Runs peephole passes together, in one walk over a function. */
+/** Runs the peephole passes together, in one walk over a function. */
 export class Sweep {
-  /** By operation: the positions of the passes that want it. */
-  private readonly interested: number[][] = Array.from({ length: OP_COUNT }, () => []);
   /** By pass: how many instructions it has looked at. */
   private readonly visits: number[];
   private visitors: Visitor[] = [];
   private readonly built: Value[] = [];
   private readonly pending: Value[] = [];
+  /** The mark of the instructions that were new, or had changed, when this walk came to them. */
+  private fresh = 0;
 
   constructor(
-    private readonly passes: readonly Peephole[],
+    private readonly peepholes: Peepholes,
     private readonly tallies: readonly Tally[],
     private readonly context: Context,
   ) {
-    passes.forEach((pass, i) => pass.ops.forEach((op) => this.interested[op].push(i)));
-    this.visits = passes.map(() => 0);
+    this.visits = tallies.map(() => 0);
   }
 
   /** Tells whether something changed behind the walk, so that another could find more. */
   run(func: Func): boolean {
     const { order, cyclic } = func.flow;
     const { builder, remarks } = this.context;
-    this.visitors = this.passes.map((pass) => pass.start(func, this.context));
+    this.fresh = freshMark();
+    this.visitors = this.peepholes.passes.map((pass) => pass.start(func, this.context));
     const entering = this.visitors.filter((visitor) => visitor.enter !== undefined);
     builder.log = this.built;
     for (const block of order) {
@@ -40,8 +42,7 @@ export class Sweep {
     // Only now have the operands that a loop's phis get from its back edge been seen.
     const rewrites = remarks.total;
     for (let i = cyclic ? order.length - 1 : -1; i >= 0; i--) {
-      if (order[i].first!.op !== Op.Phi || !order[i].predecessors.some(({ index }) => index >= i)) continue;
-      for (const phi of order[i].phis) this.settle(phi);
+      for (let phi = order[i].first!; phi.op === Op.Phi; phi = phi.next!) if (!phi.has(Flag.Settled)) this.settle(phi);
     }
     builder.log = null;
     return remarks.total > rewrites;
@@ -58,8 +59,9 @@ export class Sweep {
   private settle(first: Value): void {
     const { context, built, pending } = this;
     for (let value: Value | undefined = first; value !== undefined; value = pending.pop()) {
-      const passes = this.interested[value.op];
-      if (passes.length === 0 || value.block === null) continue;
+      if (value.block === null) continue;
+      const passes = (this.needsLook(value) ? this.peepholes.all : this.peepholes.contextual)[value.op];
+      if (passes.length === 0) continue;
       context.builder.before(value);
       for (let i = 0; i < passes.length && value.block !== null; i++) {
         context.tally = this.tallies[passes[i]];
@@ -68,5 +70,16 @@ export class Sweep {
       }
       while (built.length > 0) pending.push(built.pop()!);
     }
+  }
+
+  /** Patterns reach two levels deep, so one that failed before can match only if it or an operand has changed. */
+  private needsLook(value: Value): boolean {
+    if (!value.has(Flag.Settled)) {
+      value.flags |= Flag.Settled;
+      value.mark = this.fresh;
+      return true;
+    }
+    for (let i = 0; i < value.args.length; i++) if (value.args[i].mark === this.fresh) return true;
+    return false;
   }
 }

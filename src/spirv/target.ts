@@ -191,7 +191,7 @@ export class SpirvTarget implements Target {
 
   /** May it be computed with, and not only stored? */
   private computes(type: Type): boolean {
-    if (type.bits === 0 || type.bits === 32) return true;
+    if (type.bits <= 1 || type.bits === 32) return true;
     const capability = arithmeticCapability(type);
     return capability === undefined || this.declares(capability) || this.granted.includes(capability);
   }

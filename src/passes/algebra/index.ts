@@ -3,12 +3,13 @@ import { sameType } from "../../ir/types.js";
 import type { Value } from "../../ir/value.js";
 import type { Context } from "../context.js";
 import { opRange, type Peephole, type Visitor } from "../pass.js";
-import { Matcher, RuleTable } from "./matcher.js";
+import { Matcher } from "./matcher.js";
 import type { RuleGroup } from "./rule.js";
 import { bitwiseRules } from "./rules/bitwise.js";
 import { choiceRules } from "./rules/choice.js";
 import { floatRules } from "./rules/float.js";
 import { integerRules } from "./rules/integer.js";
+import { RuleTable } from "./table.js";
 
 export const ruleGroups: readonly RuleGroup[] = [...integerRules, ...bitwiseRules, ...choiceRules, ...floatRules];
 

@@ -1,62 +1,14 @@
 import { wrap, type Bits } from "../../ir/bits.js";
 import { splatBits } from "../../ir/constants.js";
 import { Flag } from "../../ir/flags.js";
-import { fromNumber } from "../../ir/float.js";
-import { Op, OP_COUNT } from "../../ir/op.js";
+import { Op } from "../../ir/op.js";
 import { Domain, operations } from "../../ir/operations.js";
 import { sameType, type Type } from "../../ir/types.js";
 import { domainOf } from "../../ir/typing.js";
 import { sameValue, type Value } from "../../ir/value.js";
 import type { Context } from "../context.js";
 import { approximate } from "./approximate.js";
-import { mirrorings, parseRule, Term, type Expression, type Rule, type RuleGroup } from "./rule.js";
-
-/** Rules indexed by an instruction's operation and those of its first two operands, so that most find no candidate. */
-export class RuleTable {
-  private readonly byOp: Rule[][] = Array.from({ length: OP_COUNT }, () => []);
-  private readonly byShape: (Rule[] | undefined)[][] = Array.from({ length: OP_COUNT }, () => []);
-
-  constructor(groups: readonly RuleGroup[]) {
-    for (const group of groups) {
-      for (const text of group.rules) {
-        const rule = parseRule(group, text);
-        for (const pattern of mirrorings(rule.pattern)) this.byOp[pattern.op].push({ ...rule, pattern });
-      }
-    }
-  }
-
-  candidates({ op, args }: Value): readonly Rule[] {
-    if (this.byOp[op].length === 0) return this.byOp[op];
-    const first = shapeOf(args[0]);
-    const second = args.length > 1 ? shapeOf(args[1]) : Op.Forward;
-    const twice = args.length > 1 && args[0] === args[1];
-    if (this.byShape[op].length === 0)
-      this.byShape[op] = new Array<undefined>(OP_COUNT * (OP_COUNT + 1)).fill(undefined);
-    return (this.byShape[op][first * (OP_COUNT + 1) + (twice ? OP_COUNT : second)] ??= this.byOp[op].filter(
-      ({ pattern }) => {
-        const [a, b] = pattern.args;
-        return admits(a, first) && (b === undefined || (admits(b, second) && (twice || a !== b || first === Op.Const)));
-      },
-    ));
-  }
-}
-
-function shapeOf(value: Value): Op {
-  return value.isConstant ? Op.Const : value.op;
-}
-
-function admits({ term, op }: Expression, shape: Op): boolean {
-  return term === Term.Variable || shape === (term === Term.Operation ? op : Op.Const);
-}
-
-const floatLiterals = new Map<string, Bits | undefined>();
-
-function literalBits(number: number, type: Type): Bits | undefined {
-  if (!type.isFloat) return wrap(number, type.bits);
-  const key = `${type.bits} ${1 / number}`;
-  if (!floatLiterals.has(key)) floatLiterals.set(key, fromNumber(number, type.bits));
-  return floatLiterals.get(key);
-}
+import { literalBits, Term, type Expression, type Rule } from "./rule.js";
 
 /** Tries rules on instructions. The fields describe the attempt in progress. */
 export class Matcher {

@@ -7,8 +7,11 @@
 //
 // A pattern also matches with any commutative operation or comparison in it mirrored. A rule applies only if it builds
 // no more instructions than it frees, and only if the target supports them.
+import { wrap, type Bits } from "../../ir/bits.js";
+import { fromNumber } from "../../ir/float.js";
 import { Op } from "../../ir/op.js";
 import { operations, opsByName } from "../../ir/operations.js";
+import type { Type } from "../../ir/types.js";
 
 export interface RuleGroup {
   /** The rule's name in reports. */
@@ -90,6 +93,16 @@ export function parseRule(group: RuleGroup, text: string): Rule {
   while (accept(conditions.length === 0 ? "if" : "&&")) conditions.push(parse(false));
   if (tokens.length > 0 || !conditions.every(({ isConstant }) => isConstant)) fail();
   return { group, text, pattern, replacement, conditions, captures: captures.size, cost: costOf(replacement) };
+}
+
+/** By width, then by the reciprocal of the number, which tells the two zeros apart. */
+const floatLiterals = new Map([16, 32, 64].map((bits) => [bits, new Map<number, Bits | undefined>()]));
+
+export function literalBits(number: number, type: Type): Bits | undefined {
+  if (!type.isFloat) return wrap(Math.trunc(number), type.bits);
+  const known = floatLiterals.get(type.bits)!;
+  if (!known.has(1 / number)) known.set(1 / number, fromNumber(number, type.bits));
+  return known.get(1 / number);
 }
 
 function costOf({ term, args, isConstant }: Expression): number {

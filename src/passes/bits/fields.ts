@@ -69,7 +69,8 @@ export function containersOf({ source, from, width }: Field, planner: Planner): 
     };
 
     if (piece >= bits) add(planner.bitcast(planner.lanes(leaf(source), base / bits, piece / bits), type));
-    if (piece !== bits && piece < size && size % piece === 0 && size / piece <= MAX_LANES) {
+    const isWorthCutting = piece > bits || bits > 32 || !isInt || planner.costs.favoursNarrowLanes;
+    if (isWorthCutting && piece !== bits && piece < size && size % piece === 0 && size / piece <= MAX_LANES) {
       add(planner.lanes(planner.bitcast(leaf(source), planner.types.vector(type, size / piece)), base / piece, 1));
     }
   }

@@ -1,5 +1,6 @@
 import { isRemovable } from "../../analysis/effects.js";
 import { cut, Fill, movesBits, SliceAnalysis, type Slice, type Slices } from "../../analysis/slices.js";
+import { Flag } from "../../ir/flags.js";
 import { Op } from "../../ir/op.js";
 import { freshMark, type Value } from "../../ir/value.js";
 import type { Context } from "../context.js";
@@ -17,9 +18,8 @@ export const repackBits: FunctionPass = {
   summary: "Reads casts, packs, bitfields, shifts and masks as slices of bits, and spells each chain at its cheapest",
   headline: true,
   scope: "function",
-  late: true,
   needs: Change.Values,
-  makes: Change.All,
+  makes: Change.Values | Change.Uses,
   run(func, context) {
     const repacker = new Repacker(context);
     for (const block of func.flow.order) {
@@ -28,6 +28,15 @@ export const repackBits: FunctionPass = {
     context.builder.log = null;
   },
 };
+
+function movesLanes(op: Op): boolean {
+  return op >= Op.Construct && op <= Op.Shuffle;
+}
+
+/** A cast, shift, mask or bitfield. */
+function cutsBits(value: Value): boolean {
+  return movesBits(value) && !movesLanes(value.op) && value.op !== Op.Add && value.op !== Op.Mul;
+}
 
 class Repacker {
   private readonly slices = new SliceAnalysis();
@@ -51,7 +60,7 @@ class Repacker {
     const { context } = this;
     context.builder.before(value);
     if (movesBits(value)) {
-      if (this.mayGain(value)) this.respell(value);
+      if (this.mayGain(value) && !this.isLeftToUser(value)) this.respell(value);
     } else if (op === Op.UToF || op === Op.SToF) {
       if (context.costs.favoursNarrowLanes && movesBits(value.args[0])) this.convertNarrow(value);
     } else {
@@ -65,14 +74,16 @@ class Repacker {
 
   /** Spares the analysis to what other passes have already made as cheap as it can be: arithmetic, and moves of lanes. */
   private mayGain({ op, args }: Value): boolean {
-    const movesLanes = (each: Op): boolean => each >= Op.Construct && each <= Op.Shuffle;
-    if (op === Op.Add || op === Op.Mul)
-      return args.some(
-        (arg) => arg.uses === 1 && movesBits(arg) && arg.op !== Op.Add && arg.op !== Op.Mul && !movesLanes(arg.op),
-      );
-    if (!movesLanes(op))
-      return this.context.settings.packing !== "auto" || op === Op.And || op === Op.LShr || args.some(movesBits);
-    return args.some((arg) => movesBits(arg) && !movesLanes(arg.op) && arg.op !== Op.Add && arg.op !== Op.Mul);
+    if (op === Op.Add || op === Op.Mul) return args.some((arg) => arg.uses === 1 && cutsBits(arg));
+    if (movesLanes(op)) return args.some(cutsBits);
+    return this.context.settings.packing !== "auto" || op === Op.And || op === Op.LShr || args.some(movesBits);
+  }
+
+  /** A chain is weighed once, at its end. */
+  private isLeftToUser(value: Value): boolean {
+    const user = value.uses === 1 ? value.users.find((each) => !each.has(Flag.Debug))! : null;
+    if (user === null || user.type.lanes > 1 || !movesBits(user) || !this.mayGain(user)) return false;
+    return !this.slices.of(user).some(({ source }) => source === user || source === value);
   }
 
   private respell(value: Value): void {

@@ -104,7 +104,13 @@ function extractAndPlace(field: Field, container: Container, type: Type, planner
 export function spellWithInserts(slices: Slices, type: Type, planner: Planner): Plan {
   if (slices.length < 2 || slices.some(({ fill }) => fill === Fill.Sign)) return impossible(type);
   let at = 0;
-  const placed = slices.map((slice) => ({ ...slice, at: (at += slice.width) - slice.width }));
+  const placed = slices.map(({ fill, source, from, width }) => ({
+    fill,
+    source,
+    from,
+    width,
+    at: (at += width) - width,
+  }));
   /** With whatever bits happen to lie above it. */
   const lowAligned = ({ fill, source, from, width }: (typeof placed)[number], distance: number): Plan => {
     if (source === null) return leaf(planner.constants.splat(type, fill === Fill.Ones ? -1 : 0));

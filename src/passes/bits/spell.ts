@@ -21,13 +21,16 @@ import { spellWithInserts, spellWithMasks } from "./spell-scalar.js";
 /** Gives up early, and may return any plan, if none can cost less than `budget`. */
 export function spell(slices: Slices, type: Type, planner: Planner, budget = Infinity): Plan {
   let best = spellAtWidth(slices, type, planner, budget);
-  for (const bits of WIDTHS) {
+  for (const bits of Math.min(best.cost, budget) > 2 || planner.costs.favoursNarrowLanes ? WIDTHS : []) {
     const lanes = sizeOf(type) / bits;
     if (bits === type.bits || !Number.isInteger(lanes) || lanes > MAX_LANES) continue;
     // Built in lanes of another size, it takes at least one instruction and then a bitcast.
     const regrouped = planner.types.vector(planner.types.int(bits), lanes);
     if (planner.costs.of(Op.Bitcast, type, regrouped) + 1 >= Math.min(best.cost, budget)) continue;
-    best = cheaper(best, planner.bitcast(spellAtWidth(slices, regrouped, planner), type));
+    best = cheaper(
+      best,
+      planner.bitcast(spellAtWidth(slices, regrouped, planner, Math.min(best.cost, budget) - 1), type),
+    );
   }
   return best;
 }
@@ -35,10 +38,8 @@ export function spell(slices: Slices, type: Type, planner: Planner, budget = Inf
 function spellAtWidth(slices: Slices, type: Type, planner: Planner, budget = Infinity): Plan {
   const direct = spellDirectly(slices, type, planner);
   if (direct.cost <= 1 || budget <= 1) return direct;
-  const ints = planner.ints(type.bits, type);
-  const computed = type.lanes === 1 ? spellScalar(slices, ints, planner) : spellVector(slices, ints, planner);
-  const best = cheaper(direct, planner.bitcast(computed, type));
-  return type.isFloat && type.lanes > 1 ? cheaper(best, construct(slices, type, planner)) : best;
+  if (type.lanes > 1) return cheaper(direct, spellVector(slices, type, planner, budget));
+  return cheaper(direct, planner.bitcast(spellScalar(slices, planner.types.int(type.bits), planner), type));
 }
 
 /** As a constant, or as consecutive lanes of one source. */
@@ -62,36 +63,48 @@ function spellDirectly(slices: Slices, type: Type, planner: Planner): Plan {
 }
 
 function lanesOf(slices: Slices, { bits, lanes }: Type): Slices[] {
-  return Array.from({ length: lanes }, (_, lane) => cut(slices, lane * bits, bits));
+  const each: Slices[] = [];
+  for (let lane = 0; lane < lanes; lane++) each.push(cut(slices, lane * bits, bits));
+  return each;
 }
 
 function spellScalar(slices: Slices, type: Type, planner: Planner): Plan {
   const { fields, ones } = fieldsOf(slices, type.bits);
-  const best = cheaper(spellWithMasks(fields, ones, type, planner), spellWithInserts(slices, type, planner));
+  let best = spellWithMasks(fields, ones, type, planner);
+  if (best.cost > 1 && (fields.length > 1 || best.cost > 2))
+    best = cheaper(best, spellWithInserts(slices, type, planner));
   if (type.bits >= 32 || best.cost < Infinity) return best;
   return planner.resize(spellScalar([...slices, zeros(32 - type.bits)], planner.types.int(32), planner), type.bits);
 }
 
-function construct(slices: Slices, type: Type, planner: Planner): Plan {
-  const lanes = lanesOf(slices, type);
+function construct(lanes: readonly Slices[], type: Type, planner: Planner, budget: number): Plan {
   const plans: Plan[] = [];
-  for (const lane of lanes)
-    plans.push(plans[lanes.findIndex((other) => sameSlices(other, lane))] ?? spellAtWidth(lane, type.scalar, planner));
+  let spent = planner.costs.of(Op.Construct, type, type.scalar);
+  for (const lane of lanes) {
+    if (spent >= budget) return impossible(type);
+    const same = plans[lanes.findIndex((other) => sameSlices(other, lane))] as Plan | undefined;
+    plans.push(same ?? spellAtWidth(lane, type.scalar, planner, budget - spent));
+    if (same === undefined) spent += plans[plans.length - 1].cost;
+  }
   return planner.step(Op.Construct, type, plans);
 }
 
-function spellVector(slices: Slices, type: Type, planner: Planner): Plan {
-  const fields = lanesOf(slices, type).map((lane) => {
+function spellVector(slices: Slices, type: Type, planner: Planner, budget: number): Plan {
+  const lanes = lanesOf(slices, type);
+  const fields = lanes.map((lane) => {
     const { fields, ones } = fieldsOf(lane, type.bits);
     return fields.length === 1 && !ones ? fields[0] : null;
   });
-  const laneByLane = construct(slices, type, planner);
-  if (!fields.every((field) => field !== null)) return laneByLane;
-  return [asShuffle, asExtension, asShiftedLanes].reduce(
-    (best, form) => cheaper(best, form(fields, type, planner)),
-    laneByLane,
-  );
+  const ints = planner.ints(type.bits, type);
+  let best = impossible(type);
+  if (fields.every((field) => field !== null)) {
+    for (const form of VECTOR_FORMS)
+      if (best.cost > 2) best = cheaper(best, planner.bitcast(form(fields, ints, planner), type));
+  }
+  return cheaper(best, construct(lanes, type, planner, Math.min(best.cost, budget)));
 }
+
+const VECTOR_FORMS = [asShuffle, asExtension, asShiftedLanes];
 
 /** Each lane is a whole lane of one or two sources, once those are cut to this size. */
 function asShuffle(fields: readonly Field[], type: Type, planner: Planner): Plan {

@@ -8,15 +8,10 @@ import { removeOneTripLoops, removeTrivialSwitches } from "./structure.js";
 
 type Step = (func: Func, context: Context) => void;
 
-const STRUCTURED: Step[] = [
-  foldBranches,
-  removeOneTripLoops,
-  removeTrivialSwitches,
-  mergeBlocks,
-  bypassEmptyBlocks,
-  dropExitHeaders,
-];
-const UNSTRUCTURED: Step[] = [foldBranches, mergeBlocks, bypassEmptyBlocks];
+/** These remove edges, and so may simplify phis. */
+const DECISIONS: Step[] = [foldBranches, removeOneTripLoops, removeTrivialSwitches];
+const TIDYING: Step[] = [mergeBlocks, bypassEmptyBlocks, dropExitHeaders];
+const STRUCTURED_ONLY: Step[] = [removeOneTripLoops, removeTrivialSwitches, dropExitHeaders];
 
 export const simplifyBranches: FunctionPass = {
   name: "simplify-branches",
@@ -25,10 +20,18 @@ export const simplifyBranches: FunctionPass = {
   needs: Change.All,
   makes: Change.All,
   run(func, context) {
-    for (const step of context.target.structured ? STRUCTURED : UNSTRUCTURED) {
-      if (func.blocks.length === 1) return;
-      step(func, context);
-      pruneBlocks(func, context);
-    }
+    const decided = runSteps(DECISIONS, func, context);
+    runSteps(TIDYING, func, context);
+    return decided ? Change.All : Change.Flow;
   },
 };
+
+function runSteps(steps: readonly Step[], func: Func, context: Context): boolean {
+  const { total } = context.remarks;
+  for (const step of steps) {
+    if (func.blocks.length === 1) break;
+    if (context.target.structured || !STRUCTURED_ONLY.includes(step)) step(func, context);
+    pruneBlocks(func, context);
+  }
+  return context.remarks.total > total;
+}

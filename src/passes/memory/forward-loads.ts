@@ -16,6 +16,7 @@ export const forwardLoads: Peephole = {
   summary: "Reuses a value that was loaded or stored before, where nothing between may have changed it",
   scope: "instruction",
   ops: [Op.Load, Op.Store, Op.CopyMemory, Op.Call, Op.Opaque],
+  isContextual: true,
   start: (func, context) => new Forwarding(func, context),
 };
 

@@ -16,21 +16,18 @@ export const deadCode: FunctionPass = {
   name: "dead-code",
   summary: "Removes the instructions, variables, branches and loops that nothing with an effect depends on",
   scope: "function",
-  needs: Change.All,
+  needs: Change.Flow,
   makes: Change.Uses,
   run(func, context) {
     const liveness = new Liveness(func);
-    const idle: Block[] = [];
-    for (const block of func.flow.order) {
-      for (let value = block.first!; !value.isTerminator; value = value.next!) {
-        // Erasing a variable takes its declaration with it.
-        if (value.mark === liveness.live || value.has(Flag.Debug | Flag.Erased)) continue;
-        context.rewrote("unused", [value]);
-        value.erase();
-      }
-      if (liveness.opensIdleConstruct(block)) idle.push(block);
+    for (const value of liveness.suspects) {
+      // Erasing a variable takes its declaration with it.
+      if (value.mark === liveness.live || value.block === null) continue;
+      context.rewrote("unused", [value]);
+      value.erase();
     }
-    for (const header of idle) skipConstruct(header, context);
+    for (const header of func.flow.order.filter((block) => liveness.opensIdleConstruct(block)))
+      skipConstruct(header, context);
   },
 };
 
@@ -47,6 +44,8 @@ function skipConstruct(block: Block, context: Context): void {
 class Liveness {
   /** The mark of live values, and of the headers of live constructs. */
   readonly live = freshMark();
+  /** Not known to be live when the walk passed them, last first. */
+  readonly suspects: Value[] = [];
   private readonly pending: Value[] = [];
   private readonly constructs: Constructs | null;
   /** By header index: the terminators that matter if its construct does. */
@@ -57,11 +56,32 @@ class Liveness {
     const { order } = func.flow;
     this.constructs = func.module.target.structured && order.length > 1 ? func.constructs : null;
     this.steering = new Array<null>(order.length).fill(null);
-    for (const block of order) {
-      for (let value = block.first!; !value.isTerminator; value = value.next!) if (this.isRoot(value)) this.keep(value);
-      this.noteTerminator(block);
+    for (const block of order) this.noteTerminator(block);
+    for (let i = order.length - 1; i >= 0; i--) this.walk(order[i]);
+    for (let value = this.pending.pop(); value !== undefined; value = this.pending.pop()) {
+      for (const arg of value.args) this.keep(arg);
+      this.followEdges(value);
+      this.keepConstructOf(value);
     }
-    for (let value = this.pending.pop(); value !== undefined; value = this.pending.pop()) this.follow(value);
+  }
+
+  /** Users come after their operands, so a backward walk settles all but what `keep` leaves pending. */
+  private walk(block: Block): void {
+    const { live } = this;
+    let lastLive: Value | null = null;
+    for (let value = block.last; value !== null; value = value.previous) {
+      if (value.mark !== live && (value.isTerminator || !this.isRoot(value))) {
+        if (!value.isTerminator && !value.has(Flag.Debug)) this.suspects.push(value);
+        continue;
+      }
+      value.mark = live;
+      const { args } = value;
+      if (value.op === Op.Phi) for (let i = 0; i < args.length; i++) this.keep(args[i]);
+      else for (let i = 0; i < args.length; i++) args[i].mark = live;
+      this.followEdges(value);
+      if (!value.isTerminator) lastLive = value;
+    }
+    if (lastLive !== null) this.keepConstructOf(lastLive);
   }
 
   /** Only the outermost, since skipping that skips those inside. */
@@ -123,15 +143,18 @@ class Liveness {
     this.pending.push(value);
   }
 
-  private follow(value: Value): void {
-    for (let i = 0; i < value.args.length; i++) this.keep(value.args[i]);
-    const block = value.block!;
+  /** What a live value needs besides its operands. */
+  private followEdges(value: Value): void {
     if (value.op === Op.Variable) {
       for (const user of usersThrough(value))
         if (user.op === Op.Store && rootOf(user.args[0]) === value) this.keep(user);
     } else if (value.op === Op.Phi) {
-      for (const predecessor of block.predecessors) this.keep(predecessor.terminator);
+      for (const predecessor of value.block!.predecessors) this.keep(predecessor.terminator);
     }
+  }
+
+  private keepConstructOf(value: Value): void {
+    const block = value.block!;
     if (this.constructs === null) return;
     const construct =
       value.isTerminator || block.isLoopHeader ? this.constructs.within(block) : this.constructs.around(block);

@@ -12,6 +12,7 @@ export const numberValues: Peephole = {
   summary: "Computes each value once (global value numbering), and removes copies and needless phis",
   scope: "instruction",
   ops: [...opRange(Op.Opaque, Op.Phi), ...opRange(Op.Access, Op.Offset), Op.Call],
+  isContextual: true,
   start: (_, context) => new Numbering(context),
 };
 

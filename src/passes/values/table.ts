@@ -5,6 +5,7 @@ import { sameLiterals, sameValue, type Value } from "../../ir/value.js";
 
 /** Marks that change what an operation may give. */
 const MEANINGFUL = Flag.Precise | Flag.RelaxedPrecision;
+const INITIAL_SLOTS = 256;
 const MIX = 0x9e3779b1 | 0;
 
 /** By operation: the lower of it and its mirror, so that `a < b` and `b > a` hash alike. */
@@ -13,10 +14,11 @@ const IS_MIRRORED = Uint8Array.from(operations, ({ mirror }) => Number(mirror !=
 
 /** Finds an earlier instruction that computes the same thing. */
 export class ValueTable {
-  private values: (Value | null)[] = new Array<null>(64).fill(null);
-  private hashes = new Int32Array(64);
-  private epochs = new Int32Array(64);
-  private count = 0;
+  /** The entries, in the order in which they came. */
+  private readonly values: Value[] = [];
+  private readonly epochs: number[] = [];
+  /** Open addressing over pairs of a hash and an entry's position plus one. */
+  private slots: number[] | null = null;
   private last = 0;
 
   /**
@@ -24,18 +26,21 @@ export class ValueTable {
    * on record. Instructions are equal only within one `epoch`, which stands for whatever else they depend on.
    */
   intern(value: Value, epoch: number): Value {
+    const { values, epochs } = this;
     const hash = hashOf(value, epoch);
-    const mask = this.values.length - 1;
+    const slots = (this.slots ??= emptySlots(INITIAL_SLOTS));
+    const mask = slots.length - 2;
     let at = hash & mask;
-    for (let other = this.values[at]; other !== null; other = this.values[(at = (at + 1) & mask)]) {
-      if (this.hashes[at] !== hash || this.epochs[at] !== epoch || !areEqual(value, other)) continue;
-      this.last = at;
-      return other.block === null ? (this.values[at] = value) : other;
+    for (; slots[at + 1] !== 0; at = (at + 2) & mask) {
+      const entry = slots[at + 1] - 1;
+      if (slots[at] !== hash || epochs[entry] !== epoch || !areEqual(value, values[entry])) continue;
+      this.last = entry;
+      return values[entry].block === null ? (values[entry] = value) : values[entry];
     }
-    this.values[at] = value;
-    this.hashes[at] = hash;
-    this.epochs[at] = epoch;
-    if (++this.count * 2 > mask) this.grow();
+    slots[at] = hash;
+    slots[at + 1] = values.push(value);
+    epochs.push(epoch);
+    if (values.length * 4 > mask) this.grow(slots);
     return value;
   }
 
@@ -44,21 +49,22 @@ export class ValueTable {
     this.values[this.last] = value;
   }
 
-  private grow(): void {
-    const { values, hashes, epochs } = this;
-    const size = values.length * 4;
-    this.values = new Array<null>(size).fill(null);
-    this.hashes = new Int32Array(size);
-    this.epochs = new Int32Array(size);
-    for (let i = 0; i < values.length; i++) {
-      if (values[i] === null) continue;
-      let at = hashes[i] & (size - 1);
-      while (this.values[at] !== null) at = (at + 1) & (size - 1);
-      this.values[at] = values[i];
-      this.hashes[at] = hashes[i];
-      this.epochs[at] = epochs[i];
+  private grow(old: readonly number[]): void {
+    const slots = (this.slots = emptySlots(old.length * 4));
+    const mask = slots.length - 2;
+    for (let i = 0; i < old.length; i += 2) {
+      if (old[i + 1] === 0) continue;
+      let at = old[i] & mask;
+      while (slots[at + 1] !== 0) at = (at + 2) & mask;
+      slots[at] = old[i];
+      slots[at + 1] = old[i + 1];
     }
   }
+}
+
+/** A plain array, which is far cheaper to allocate than a typed one. */
+function emptySlots(length: number): number[] {
+  return new Array<number>(length).fill(0);
 }
 
 function hashOf({ op, type, args, literals }: Value, epoch: number): number {

@@ -34,6 +34,7 @@ export interface Enumerant {
 
 export interface InstructionSpec extends Enumerant {
   readonly category: string;
+  readonly declaresType: boolean;
   /** These two are left out of `operands`. */
   readonly hasType: boolean;
   readonly hasResult: boolean;
@@ -66,6 +67,7 @@ export class Grammar {
       spec = {
         name,
         category,
+        declaresType: name.startsWith("OpType") && kinds.includes("IdResult"),
         hasType: kinds.includes("IdResultType"),
         hasResult: kinds.includes("IdResult"),
         operands,

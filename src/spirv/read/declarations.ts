@@ -21,6 +21,7 @@ const RESOURCE_CLASSES = [
   StorageClass.AtomicCounter,
 ];
 
+const HEADING_CLASSES = new Set(["Debug", "Extension", "Mode-Setting", "Annotation"]);
 const MAY_FOLLOW_FUNCTIONS = [Spv.OpExtInst, Spv.OpExtInstWithForwardRefsKHR, Spv.OpLine, Spv.OpNoLine];
 
 /** Reads one instruction that is outside any function. */
@@ -79,12 +80,12 @@ function supportedSpec(opcode: Spv): InstructionSpec {
 function readOtherDeclaration(reader: Reader): void {
   const { opcode, module, target } = reader;
   const spec = supportedSpec(opcode);
-  const { name, category } = spec;
-  if (name.startsWith("OpType")) return readType(reader, spec);
+  const { category } = spec;
+  if (spec.declaresType) return readType(reader, spec);
   if (category === "Constant-Creation")
     return void module.globals.push(pinIfDecorated(reader.opaque(Op.Opaque, Flag.None)));
 
-  const isHeading = ["Debug", "Extension", "Mode-Setting", "Annotation"].includes(category);
+  const isHeading = HEADING_CLASSES.has(category);
   if (!isHeading && opcode < FIRST_EXTENSION_OPCODE) reader.fail("it must be inside a function");
   const value = reader.opaque(Op.Opaque, Flag.Pinned, category === "Mode-Setting", spec);
   if (opcode === Spv.OpExtInstImport) reader.decoder.importSet(reader.at);

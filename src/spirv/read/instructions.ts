@@ -18,6 +18,8 @@ export const enum MemoryAccess {
   Nontemporal = 4,
 }
 
+const GLOBAL_CLASSES = new Set(["Type-Declaration", "Constant-Creation", "Mode-Setting", "Annotation", "Debug"]);
+
 /** Lifts an instruction that is neither a phi nor a terminator. Null if it only marks a location. */
 export function readInstruction(reader: Reader, op: Op): Value | null {
   if (reader.opcode === Spv.OpExtInst) return readExtended(reader);
@@ -27,7 +29,7 @@ export function readInstruction(reader: Reader, op: Op): Value | null {
 function readOpaque(reader: Reader): Value {
   const spec = instructionSpec(reader.opcode);
   if (reader.opcode === Spv.OpUntypedVariableKHR) throw new UnsupportedModule("it has an untyped local variable");
-  if (/^(Type-Declaration|Constant-Creation|Mode-Setting|Annotation|Debug)$/.test(spec.category)) {
+  if (GLOBAL_CLASSES.has(spec.category)) {
     reader.fail("it may not be inside a function");
   }
   const value = reader.opaque(Op.Opaque, Flag.None, false, spec);

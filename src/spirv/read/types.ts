@@ -49,7 +49,9 @@ function partType(reader: Reader, offset: number): Type {
 }
 
 function partTypes(reader: Reader, offset: number): Type[] {
-  return Array.from({ length: Math.max(reader.length - offset, 0) }, (_, i) => partType(reader, offset + i));
+  const types: Type[] = [];
+  for (; offset < reader.length; offset++) types.push(partType(reader, offset));
+  return types;
 }
 
 function liftType(reader: Reader): Type {

@@ -16,7 +16,7 @@ import { Words } from "./words.js";
 
 /** Encodes single instructions, and declares the types and constants that passes made as it meets them. */
 export class Encoder {
-  readonly declarations = new Words(1024);
+  readonly declarations = new Words();
   readonly annotations = new AnnotationWriter();
   /** One more than the highest id written. */
   bound = 1;

@@ -39,8 +39,8 @@ export function writeSpirv(module: Module, options: WriteOptions): Uint32Array {
   const { verbatim } = options;
   const encoder = new Encoder(module, target, options.compactIds);
   const locations = new LocationWriter(encoder, verbatim);
-  const [headings, names, processed, decorations, groups] = Array.from({ length: 5 }, () => new Words(256));
-  const code = new Words(binary.words.length);
+  const [headings, names, processed] = [new Words(), new Words(), new Words()];
+  const [decorations, groups, code] = [new Words(), new Words(), new Words()];
 
   // Only non-semantic instructions follow a function, and they do so because they refer to one.
   const late: [Value, Words][] = [];
@@ -61,13 +61,13 @@ export function writeSpirv(module: Module, options: WriteOptions): Uint32Array {
   if (encoder.bound > MAX_ID_BOUND && !options.compactIds) return writeSpirv(module, { verbatim, compactIds: true });
 
   const sections = [headings, names, processed, decorations, groups, encoder.declarations, code];
-  const words = new Uint32Array(sections.reduce((length, section) => length + section.length, HEADER_WORDS));
-  words.set(binary.words.subarray(0, HEADER_WORDS));
+  const words = new Uint32Array(sections.reduce((length, section) => length + section.data.length, HEADER_WORDS));
+  for (let i = 0; i < HEADER_WORDS; i++) words[i] = binary.words[i];
   if (!verbatim || options.compactIds) words[3] = encoder.bound;
   let at = HEADER_WORDS;
   for (const section of sections) {
-    words.set(section.written, at);
-    at += section.length;
+    words.set(section.data, at);
+    at += section.data.length;
   }
   return words;
 }

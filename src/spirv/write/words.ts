@@ -6,34 +6,21 @@ import { opcodeName } from "../grammar/index.js";
 
 /** A growing run of instructions. */
 export class Words {
-  private data: Uint32Array;
-  length = 0;
+  /** As signed integers, which a plain array holds unboxed. */
+  readonly data: number[] = [];
   private start = 0;
 
-  constructor(capacity: number) {
-    this.data = new Uint32Array(capacity);
-  }
-
-  get written(): Uint32Array {
-    return this.data.subarray(0, this.length);
-  }
-
   push(word: number): void {
-    if (this.length === this.data.length) {
-      const larger = new Uint32Array(this.length * 2);
-      larger.set(this.data);
-      this.data = larger;
-    }
-    this.data[this.length++] = word;
+    this.data.push(word | 0);
   }
 
   begin(opcode: Spv): void {
-    this.start = this.length;
+    this.start = this.data.length;
     this.push(opcode);
   }
 
   end(): void {
-    const count = this.length - this.start;
+    const count = this.data.length - this.start;
     if (count > 0xffff) {
       throw new ShaderoptError("optimizer-failed", `An ${opcodeName(this.data[this.start])} grew too long to encode.`);
     }

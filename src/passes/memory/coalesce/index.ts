@@ -25,7 +25,6 @@ export const coalesceMemory: FunctionPass = {
   summary: "Merges adjacent narrow loads and stores into the widest that are legal",
   headline: true,
   scope: "function",
-  late: true,
   needs: Change.Values | Change.Flow,
   makes: Change.All,
   run(func, context) {

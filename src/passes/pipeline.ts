@@ -1,0 +1,43 @@
+import { OP_COUNT } from "../ir/op.js";
+import type { FunctionPass, ModulePass, Peephole } from "./pass.js";
+import { closingPasses, earlyPasses, latePasses, openingPasses } from "./registry.js";
+
+/** The peephole passes, which run as one stage. */
+export class Peepholes {
+  /** By operation, the positions of the passes that want it: all of them, and those that must see a settled one. */
+  readonly all: number[][] = Array.from({ length: OP_COUNT }, () => []);
+  readonly contextual: number[][] = Array.from({ length: OP_COUNT }, () => []);
+
+  constructor(readonly passes: readonly Peephole[]) {
+    passes.forEach(({ ops, isContextual }, i) => {
+      for (const op of ops) {
+        this.all[op].push(i);
+        if (isContextual) this.contextual[op].push(i);
+      }
+    });
+  }
+}
+
+export type Stage = FunctionPass | Peepholes;
+
+/** The registry, less the passes that are switched off. It holds no state, and so serves any number of modules. */
+export class Pipeline {
+  readonly opening: readonly ModulePass[];
+  /** The early stages, then the late ones. */
+  readonly stages: readonly Stage[];
+  readonly earlyCount: number;
+  readonly closing: readonly ModulePass[];
+
+  constructor(readonly enabled: ReadonlySet<string>) {
+    const isEnabled = ({ name }: { name: string }): boolean => enabled.has(name);
+    const early = earlyPasses.filter(isEnabled);
+    const peepholes = early.filter((pass) => pass.scope === "instruction");
+    const stages = early.flatMap((pass): Stage[] =>
+      pass.scope === "function" ? [pass] : pass === peepholes[0] ? [new Peepholes(peepholes)] : [],
+    );
+    this.opening = openingPasses.filter(isEnabled);
+    this.stages = [...stages, ...latePasses.filter(isEnabled)];
+    this.earlyCount = stages.length;
+    this.closing = closingPasses.filter(isEnabled);
+  }
+}
