@@ -36,7 +36,7 @@ describeWith(["spirv-tools", "glslang", "lavapipe"], "the judge of random progra
     ["an ignored request", "differs", (input) => optimize(input)],
     ["an operation on the wrong type", "invalid", replacing("OpIMul", "OpFMul")],
     ["a refusal", "throws", (input) => optimize(input.subarray(0, 30))],
-  ])("calls %s %s", (_, kind, optimizer) => {
+  ])("judges %s", (_, kind, optimizer) => {
     expect(faultOf(optimizer)?.kind).toBe(kind);
   });
 

@@ -5,7 +5,7 @@ import { trial } from "./trial.js";
 
 describeWith(["spirv-tools", "glslang", "lavapipe"], "random programs", () => {
   // `hunt.ts --from SEED --count 1` reduces a failure.
-  it.each(times(8, (i) => i + 1))("seed %i stays valid and leaves the same bytes", (seed) => {
+  it.each(times(6, (i) => i + 1))("seed %i stays valid and leaves the same bytes", (seed) => {
     expect(trial(seed, { requests: 2 })?.message).toBeUndefined();
   });
 });

@@ -87,6 +87,9 @@ export const packings: Record<string, string[]> = {
       (int64_t(int($x)) * int64_t($y)) >> 32; ((uint64_t($x) * uint64_t($y)) >> 32) ^ uint64_t($x * $y)
       (uint64_t($x) + uint64_t($y)) >> 32; (uint64_t($x) - uint64_t($y)) >> 32; (uint64_t($x) * uint64_t($y)) >> 31
       (uint64_t($x) * uint64_t($y) + uint64_t($z)) >> 32; @uint64_t * @uint64_t + uint64_t($x); uint64_t($x) / uint64_t($d)
+      packHalf2x16(vec2(@ivec2 >> 24)); int(unpackHalf2x16(packHalf2x16(vec2(@ivec2 >> 24))).y); packUnorm4x8(unpackUnorm4x8($x))
+      packHalf2x16(unpackHalf2x16(($x & 0xbfffbfffu) | 0x4000400u)); packSnorm4x8(unpackSnorm4x8($x)); packFloat2x16(f16vec2(@ivec2 >> 24))
+      packUnorm2x16(unpackUnorm2x16($x).yx); int(unpackHalf2x16(($x & 0x87ff87ffu) | 0x50005000u).y); unpackDouble2x32(float64_t($x)).y
       floatBitsToUint(float(@int16_t)); floatBitsToUint(float(uint(@uint8_t))); floatBitsToUint(float(int(@uint16_t)))
       floatBitsToUint(float(float16_t(@int8_t))); int(float(@int16_t)); uint(float64_t($x)); int(float64_t(int($x)))`),
   ],

@@ -24,6 +24,8 @@ const views = [
   { array: "inputBlocks[id + 3u].shorts", element: basic("uint", 16), owner: "0u", writable: false },
 ];
 
+const overlaidViews = views.filter(({ array }) => array === "words" || array === "overlaidBytes");
+
 type View = (typeof views)[0];
 
 export function narrowBuffers(random: Random) {
@@ -43,9 +45,12 @@ export function narrowBuffers(random: Random) {
   ];
 }
 
+/** Mostly the first, where other accesses are likely to be. */
+const crowded = (random: Random, count: number) => (random.chance(0.6) ? 0 : random.below(count));
+
 export function ownWord(scope: Scope) {
   const count = OWN_BYTES / 4;
-  const position = scope.random.chance(0.7) ? `${scope.random.below(count)}u` : index(scope, count);
+  const position = scope.random.chance(0.7) ? `${crowded(scope.random, count)}u` : index(scope, count);
   return code`words[id * ${count}u + ${position}]`;
 }
 
@@ -62,7 +67,7 @@ function chooseRun(scope: Scope, { array, element: { bits }, owner }: View) {
   // A run starts in the first half of its invocation's stretch, and so ends within it even with a gap.
   const slots = own / 2 / unit;
   const start = random.oneOf(
-    [5, () => code`${owner} * ${own}u + ${unit * random.below(slots)}u`],
+    [9, () => code`${owner} * ${own}u + ${unit * crowded(random, slots)}u`],
     [2, () => code`${owner} * ${own}u + ${random.below(own / 2)}u`],
     [2, () => code`(${owner} * ${own / unit}u + (id >> 1) % ${slots}u) * ${unit}u`],
     [1, () => code`${owner} << ${Math.log2(own)} | id & ${random.below(own / 2)}u`],
@@ -98,15 +103,15 @@ export function narrowLoads(scope: Scope): Code {
   return joined(terms, random.pick([" | ", " + ", " ^ "]));
 }
 
-/** Runs of loads and of stores, mostly of one array, shuffled into one another and with `other` statements. */
+/** Runs of loads and of stores, mostly of one buffer, shuffled into one another and with `other` statements. */
 export function narrowAccesses(scope: Scope, other: () => Code): Code {
   const { random, shader } = scope;
-  const main = anyView(scope, true);
+  const main = random.chance(0.35) ? overlaidViews : [anyView(scope, true)];
   const declarations: Code[] = [];
-  const runs = times(random.pick([1, 1, 2, 3, 4]), (i) => {
-    const view = random.chance(0.75) ? main : anyView(scope, true);
+  const runs = times(random.pick([1, 2, 3, 3, 4]), (i) => {
+    const view = random.chance(0.85) ? random.pick(main) : anyView(scope, true);
     const { whole, elements } = chooseRun(scope, view);
-    if (i > 0 && random.chance(0.6)) return elements.map(({ text }) => record(code`uint(${text})`));
+    if (random.chance(i === 0 ? 0.6 : 0.3)) return elements.map(({ text }) => record(code`uint(${text})`));
 
     const name = shader.newName("v");
     const value = random.chance(0.3) ? code`${whole.name}(${narrowLoads(scope)})` : expression(scope, whole);
@@ -115,11 +120,11 @@ export function narrowAccesses(scope: Scope, other: () => Code): Code {
       random.oneOf([12, () => code`${name} >> ${shift}`], [1, () => code`sum`], [1, () => expression(scope, uint, 0)]);
     return elements.map(({ text, shift }) => statement(code`${text} = ${view.element.name}(${piece(shift)});`));
   });
-  if (random.chance(0.3)) runs.push([other()]);
+  if (random.chance(0.5)) runs.push([other()]);
 
   const steps: Code[] = [];
   for (let run = runs[0], left = runs; left.length > 0; left = left.filter(({ length }) => length > 0)) {
-    if (run.length === 0 || random.chance(0.3)) run = random.pick(left);
+    if (run.length === 0 || random.chance(0.4)) run = random.pick(left);
     steps.push(run.shift()!);
   }
   return sequence([...declarations, ...steps]);

@@ -5,7 +5,17 @@ import { call, condition, expression, fromInput, partOf, place } from "./express
 import { literal } from "./literals.js";
 import { narrowAccesses, narrowLoads, ownWord } from "./narrow-accesses.js";
 import type { Scope, Variable } from "./scope.js";
-import { basic, isBasic, isInteger, leavesOf, memberAccess, uint, withLanes, type Type } from "./types.js";
+import {
+  basic,
+  isBasic,
+  isInteger,
+  leavesOf,
+  memberAccess,
+  uint,
+  withLanes,
+  type Aggregate,
+  type Type,
+} from "./types.js";
 
 /** About `size` statements, nested ones included. What they declare then goes into the checksum. */
 export function statements(scope: Scope, size: number): Code {
@@ -63,9 +73,11 @@ export function simpleStatement(scope: Scope): Code {
     [2, () => observe(scope, random.pick(scope.variables))],
     [2 * calls, () => callStatement(scope)],
     [scope.depth > 0 ? 3 * exits : 1, () => conditionalExit(scope)],
-    [memory, () => narrowAccesses(scope, () => memoryAccess(scope))],
+    [1 + memory, () => narrowAccesses(scope, () => memoryAccess(scope))],
     [2 * memory, () => memoryAccess(scope)],
     [1, () => twoResults(scope)],
+    [1, () => tableLookup(scope)],
+    [2, () => observedConversions(scope)],
     [memory, () => overwrite(scope)],
   );
 }
@@ -114,6 +126,36 @@ export function assignment(scope: Scope, depth?: number) {
   const { target, type } = anyTarget(scope);
   const operator = isInteger(type) ? scope.random.pick(["=", "+=", "+=", "^=", "-="]) : "=";
   return code`${target} ${operator} ${expression(scope, type, depth)}`;
+}
+
+/** Seen at once and in full, since a wrong extension shows only in the high bits. */
+function observedConversions(scope: Scope) {
+  const { random, shader } = scope;
+  const lanes = random.pick([1, 1, 2]);
+  const [source, ...links] = times(random.between(3, 5), () => shader.anyInteger(lanes));
+  const start = random.chance(0.5) ? fromInput(scope, source) : expression(scope, source, 0);
+  const chain = links.reduce((inner, { name }) => code`${name}(${inner})`, start);
+  const result = { name: shader.newName("v"), type: links.at(-1)! };
+  return sequence([
+    statement(code`${result.type.name} ${result.name} = ${chain};`, result.name),
+    observe(scope, result),
+  ]);
+}
+
+/** A copy that is written once and indexed at run time could be read from its source, unless that changes. */
+function tableLookup(scope: Scope) {
+  const { random, shader } = scope;
+  const { name: source, type: whole } = random.pick(scope.variables.filter(({ type }) => type.name === "Cell"));
+  const type = random.pick([whole, ...(whole as Aggregate).members.filter((member) => !isBasic(member))]);
+  const table = { name: shader.newName("v"), type, writable: false };
+  const copy = statement(
+    code`${type.name} ${table.name} = ${partOf(scope, { name: source, type: whole }, type)};`,
+    table.name,
+  );
+  const between = statement(code`${assignment(scope, 0)};`);
+  scope.variables.push(table);
+  const integer = () => withLanes(random.pick(leavesOf(type)).type, 1);
+  return sequence([copy, between, ...times(3, () => record(code`uint(${partOf(scope, table, integer())})`))]);
 }
 
 /** Stores and loads of one place, around something that may or may not touch it. */
