@@ -1,4 +1,7 @@
-// What an instruction costs, in plain ALU instructions, for passes that choose between spellings.
+// What an instruction costs, for passes that choose between spellings. A scalar ALU instruction costs 1: three quarters
+// for the work that a GPU does on each lane, and a quarter for its place in the module.
+import { isZero, wrap } from "../ir/bits.js";
+import { laneBits } from "../ir/constants.js";
 import { Op } from "../ir/op.js";
 import type { Target } from "../ir/target.js";
 import type { Type } from "../ir/types.js";
@@ -9,25 +12,53 @@ export const PACKINGS = ["auto", "vector", "split", "bitfield", "shift"] as cons
 export type Device = (typeof DEVICES)[number];
 export type Packing = (typeof PACKINGS)[number];
 
-/** Gives the cost of an operation from `operand` to `result`, or undefined to leave it to `generic`. */
-type DeviceTable = (op: Op, result: Type, operand: Type) => number | undefined;
+/** The cost of an instruction that only renames registers. Nothing that is built costs less. */
+export const LEAST_COST = 0.25;
+const PER_OPERATION = 1 - LEAST_COST;
+
+/** Gives the machine operations that one instruction takes, or undefined to leave it to `generic`. */
+type DeviceTable = (op: Op, result: Type, operand: Type, lanes: number) => number | undefined;
 
 const regroups = (op: Op, result: Type, operand: Type): boolean => op === Op.Bitcast && result.bits !== operand.bits;
 const makesNarrowLanes = (op: Op, result: Type, operand: Type): boolean =>
   regroups(op, result, operand) && result.bits < 32 && result.lanes > 1;
 
+function generic(op: Op, result: Type, operand: Type, lanes: number): number {
+  // Lanes of 32 bits or more are registers of their own. Narrower ones must be cut out of a word, or packed into one.
+  if (regroups(op, result, operand))
+    return Math.min(result.bits, operand.bits) < 32 ? Math.abs(result.lanes - operand.lanes) : 0;
+  if ((op >= Op.Bitcast && op <= Op.UnpackDouble) || (op >= Op.Construct && op <= Op.Shuffle)) return 0;
+  // A truncation leaves stale bits above, which an extension clears unless its operand came from memory.
+  if (op === Op.ZExt || op === Op.Trunc) return lanes * (op === Op.Trunc ? 0.4 : 0.8);
+  if (op === Op.Load || op === Op.Store) return 16;
+  if (op > Op.ZExt) return lanes;
+
+  // No GPU divides integers in one instruction. Drivers fuse a shift and a mask by themselves, so a bitfield extract
+  // saves only its place. An insert is a mask, a shift and a select.
+  const isDivision = op >= Op.UDiv && op <= Op.SMod;
+  const isPair = op === Op.UMulWide || op === Op.SMulWide || op === Op.UBitExtract || op === Op.SBitExtract;
+  const each = isDivision ? 21 : op === Op.UDivRem ? 24 : op === Op.BitInsert ? 3.5 : isPair ? 2 : 1;
+  // Nor has any a 64-bit integer ALU, and a narrow operand must be cleaned first.
+  const isWide = operand.isInt && operand.bits === 64;
+  return each * lanes * (isWide ? (op === Op.Mul ? 5 : 2.5) : operand.isInt && operand.bits < 32 ? 2 : 1);
+}
+
 const TABLES: Record<Device, DeviceTable> = {
   generic: () => undefined,
-  // RDNA converts any byte of a 32-bit register in place (v_cvt_f32_ubyteN). RADV matches that only on 32-bit values:
-  // from an 8-bit vector it spends three more instructions for every four lanes.
-  amd: (op, result, operand) => (op === Op.UToF && operand.bits === 8 && result.bits === 32 ? 2.5 : undefined),
+  amd(op, result, operand, lanes) {
+    // RDNA converts any byte of a 32-bit register in place (v_cvt_f32_ubyteN). RADV matches that only on 32-bit values:
+    // from an 8-bit vector it spends three more instructions for every four lanes.
+    if (op === Op.UToF && operand.bits === 8 && result.bits === 32) return 2.5 * lanes;
+    // A byte access is one instruction and a share of a wait. In RADV's code for `ggml`, packing computed bytes in
+    // order to store them together, or a new index to load only two, made shaders up to a tenth longer.
+    return op === Op.Load || op === Op.Store ? 2 : undefined;
+  },
   // On paper, NVIDIA's conversion selects its byte or half of a register at no cost. No speed-up has been measured.
-  nvidia: (op, result, operand) =>
-    makesNarrowLanes(op, result, operand) || (op === Op.Extract && result.isInt && result.bits < 32) ? 0.25 : undefined,
+  nvidia: (op, result, operand) => (makesNarrowLanes(op, result, operand) ? 0 : undefined),
 };
 
 /** Narrow lanes are cheap on some devices and dear on others, so they are not brought in where words do nearly as well. */
-const NEW_NARROW_LANES = 1.5;
+const NEW_NARROW_LANES = 2;
 
 /** The spelling to which an operation belongs, if it only moves bits. */
 function spellingOf(op: Op, result: Type, operand: Type): Packing | "shift or split" | undefined {
@@ -40,6 +71,18 @@ function spellingOf(op: Op, result: Type, operand: Type): Packing | "shift or sp
 /** Enough that any reasonable chain in the spelling that was asked for beats one instruction in another. */
 const UNWANTED = 32;
 
+/** The lanes of a shift or mask that do anything. */
+function busyLanes(op: Op, { lanes, bits }: Type, second: Value | null): number {
+  if (lanes <= 1 || second === null || !second.isConstant || (op !== Op.And && (op < Op.Shl || op > Op.AShr)))
+    return lanes || 1;
+  let busy = 0;
+  for (let lane = 0; lane < lanes; lane++) {
+    const constant = laneBits(second, lane) ?? 0;
+    busy += Number(op === Op.And ? constant !== wrap(-1, bits) : !isZero(constant));
+  }
+  return busy;
+}
+
 export class Costs {
   constructor(
     private readonly target: Target,
@@ -51,34 +94,29 @@ export class Costs {
     return this.device === "nvidia" || this.packing === "vector" || this.packing === "split";
   }
 
-  /** Of a new instruction; Infinity if the module may not hold it. `operand` is the type of the first operand. */
-  of(op: Op, result: Type, operand: Type = result): number {
-    if (!this.target.supports(op, result) || !this.target.supports(op, operand)) return Infinity;
+  /** Of a new instruction; Infinity if the module may not hold it. `operand` is the type of its first operand. */
+  of(op: Op, result: Type, operand: Type = result, second: Value | null = null): number {
+    if (!this.target.supports(op, result) || (operand !== result && !this.target.supports(op, operand)))
+      return Infinity;
     const surcharge = makesNarrowLanes(op, result, operand) && !this.favoursNarrowLanes ? NEW_NARROW_LANES : 0;
-    return this.estimate(op, result, operand) + surcharge;
+    return this.estimate(op, result, operand, second) + surcharge;
   }
 
   ofValue({ op, type, args }: Value): number {
-    return this.estimate(op, type, args.length > 0 ? args[0].type : type);
+    return this.estimate(op, type, args.length > 0 ? args[0].type : type, args.length > 1 ? args[1] : null);
   }
 
-  private estimate(op: Op, result: Type, operand: Type): number {
+  private estimate(op: Op, result: Type, operand: Type, second: Value | null): number {
     if (this.packing !== "auto") {
       const spelling = spellingOf(op, result, operand);
       if (spelling !== undefined) return spelling.includes(this.packing) ? 1 : UNWANTED;
     }
+    const stated = this.target.cost(op, result, operand);
+    if (stated !== undefined) return stated;
+    const lanes = busyLanes(op, operand, second);
     return (
-      this.target.cost(op, result, operand) ??
-      TABLES[this.device](op, result, operand) ??
-      plainCost(op, result, operand)
+      LEAST_COST +
+      PER_OPERATION * (TABLES[this.device](op, result, operand, lanes) ?? generic(op, result, operand, lanes))
     );
   }
-}
-
-function plainCost(op: Op, result: Type, operand: Type): number {
-  // No GPU divides integers in one instruction, and none has a 64-bit integer ALU.
-  const base =
-    op >= Op.UDiv && op <= Op.SMod ? 16 : op === Op.UDivRem ? 18 : op === Op.UMulWide || op === Op.SMulWide ? 2 : 1;
-  const isWide = operand.isInt && operand.bits === 64 && result.bits !== 32 && op < Op.ZExt;
-  return isWide ? base * (op === Op.Mul ? 4 : 2) : base;
 }

@@ -60,7 +60,7 @@ export class Planner {
   step(op: Op, type: Type, args: readonly Plan[], literals: readonly number[] = NO_LITERALS): Plan {
     const existing = this.find(op, type, args, literals);
     if (existing !== undefined) return leaf(existing);
-    let cost = this.costs.of(op, type, args[0].type);
+    let cost = this.costs.of(op, type, args[0].type, args.length > 1 ? args[1].value : null);
     for (let i = 0; i < args.length; i++) if (args.indexOf(args[i]) === i) cost += args[i].cost;
     return { type, cost, value: null, op, args, literals };
   }

@@ -1,7 +1,8 @@
 import { isRemovable } from "../../analysis/effects.js";
-import { cut, Fill, movesBits, SliceAnalysis, type Slice, type Slices } from "../../analysis/slices.js";
+import { cut, Fill, movesBits, sameSlices, SliceAnalysis, type Slice, type Slices } from "../../analysis/slices.js";
 import { Flag } from "../../ir/flags.js";
 import { Op } from "../../ir/op.js";
+import { sameType } from "../../ir/types.js";
 import { freshMark, type Value } from "../../ir/value.js";
 import type { Context } from "../context.js";
 import { Change, type FunctionPass } from "../pass.js";
@@ -89,7 +90,18 @@ class Repacker {
   private respell(value: Value): void {
     const slices = this.slices.of(value);
     if (slices.some(({ source }) => source === value)) return;
+    const [first] = value.args;
+    if (sameType(first.type, value.type) && sameSlices(slices, this.slices.of(first)))
+      return this.context.replace("cancel", value, first);
     const budget = this.weighFreed(value, slices);
+    // One instruction that takes its operands as they are is as short as a chain can be.
+    if (
+      this.freed.length === 1 &&
+      budget <= 1 &&
+      value.args.every((arg) => !movesBits(arg)) &&
+      slices.some(({ source }) => source !== null)
+    )
+      return;
     const plan = spell(slices, value.type, this.planner, budget);
     if (plan.cost < budget) this.replace(plan.cost === 0 ? "cancel" : "respell", value, plan);
   }

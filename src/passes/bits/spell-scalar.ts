@@ -48,7 +48,7 @@ function spellGroup(group: readonly Field[], type: Type, planner: Planner): Plan
   for (const container of containersOf({ ...first, width: last.from + last.width - first.from }, planner)) {
     if (container.plan.cost >= best.cost) continue;
     if (first.signs === 0) best = cheaper(best, shiftAndMask(group, container, type, planner));
-    if (group.length === 1 && best.cost > container.plan.cost + 1)
+    if (group.length === 1 && best.cost > container.plan.cost + 1.25)
       best = cheaper(best, extractAndPlace(first, container, type, planner));
   }
   return best;

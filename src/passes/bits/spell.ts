@@ -11,6 +11,7 @@ import {
   type Slice,
   type Slices,
 } from "../../analysis/slices.js";
+import { LEAST_COST } from "../../analysis/cost.js";
 import type { Bits } from "../../ir/bits.js";
 import { Op } from "../../ir/op.js";
 import type { Type } from "../../ir/types.js";
@@ -21,15 +22,15 @@ import { spellWithInserts, spellWithMasks } from "./spell-scalar.js";
 /** Gives up early, and may return any plan, if none can cost less than `budget`. */
 export function spell(slices: Slices, type: Type, planner: Planner, budget = Infinity): Plan {
   let best = spellAtWidth(slices, type, planner, budget);
-  for (const bits of Math.min(best.cost, budget) > 2 || planner.costs.favoursNarrowLanes ? WIDTHS : []) {
+  for (const bits of Math.min(best.cost, budget) > 1.75 || planner.costs.favoursNarrowLanes ? WIDTHS : []) {
     const lanes = sizeOf(type) / bits;
     if (bits === type.bits || !Number.isInteger(lanes) || lanes > MAX_LANES) continue;
     // Built in lanes of another size, it takes at least one instruction and then a bitcast.
     const regrouped = planner.types.vector(planner.types.int(bits), lanes);
-    if (planner.costs.of(Op.Bitcast, type, regrouped) + 1 >= Math.min(best.cost, budget)) continue;
+    if (planner.costs.of(Op.Bitcast, type, regrouped) + LEAST_COST >= Math.min(best.cost, budget)) continue;
     best = cheaper(
       best,
-      planner.bitcast(spellAtWidth(slices, regrouped, planner, Math.min(best.cost, budget) - 1), type),
+      planner.bitcast(spellAtWidth(slices, regrouped, planner, Math.min(best.cost, budget) - LEAST_COST), type),
     );
   }
   return best;
@@ -37,7 +38,7 @@ export function spell(slices: Slices, type: Type, planner: Planner, budget = Inf
 
 function spellAtWidth(slices: Slices, type: Type, planner: Planner, budget = Infinity): Plan {
   const direct = spellDirectly(slices, type, planner);
-  if (direct.cost <= 1 || budget <= 1) return direct;
+  if (direct.cost <= 2 * LEAST_COST || budget <= LEAST_COST) return direct;
   if (type.lanes > 1) return cheaper(direct, spellVector(slices, type, planner, budget));
   return cheaper(direct, planner.bitcast(spellScalar(slices, planner.types.int(type.bits), planner), type));
 }
@@ -71,8 +72,7 @@ function lanesOf(slices: Slices, { bits, lanes }: Type): Slices[] {
 function spellScalar(slices: Slices, type: Type, planner: Planner): Plan {
   const { fields, ones } = fieldsOf(slices, type.bits);
   let best = spellWithMasks(fields, ones, type, planner);
-  if (best.cost > 1 && (fields.length > 1 || best.cost > 2))
-    best = cheaper(best, spellWithInserts(slices, type, planner));
+  if (best.cost > planner.costs.of(Op.BitInsert, type)) best = cheaper(best, spellWithInserts(slices, type, planner));
   if (type.bits >= 32 || best.cost < Infinity) return best;
   return planner.resize(spellScalar([...slices, zeros(32 - type.bits)], planner.types.int(32), planner), type.bits);
 }
@@ -188,6 +188,8 @@ function asShiftedLanes(fields: readonly Field[], type: Type, planner: Planner):
   const isClean = ({ from, width, at }: Field): boolean =>
     (at === 0 || from % bits === 0) && (at + width === type.bits || (from % bits) + width === bits);
   if (fields.every(isClean)) return placed;
-  const masks: Bits[] = fields.map(({ at, width }) => maskOf(at, width, type.bits));
+  const masks: Bits[] = fields.map((field) =>
+    isClean(field) ? maskOf(0, type.bits, type.bits) : maskOf(field.at, field.width, type.bits),
+  );
   return planner.step(Op.And, type, [placed, leaf(planner.constants.fromLanes(type, masks))]);
 }

@@ -18,6 +18,8 @@ export interface Piece {
   readonly position: number;
 }
 
+/** A shift or multiply, and an addition, for each index of an address in a view. */
+const INDEX_COST = 2;
 const SIZES = [16, 12, 8, 6, 4, 2];
 
 /** Merges what it can of pieces that share a base, lowest address first and widest first. Returns the rest. */
@@ -119,7 +121,10 @@ function merge(pieces: readonly Piece[], type: Type, alignment: number, context:
           planner,
         ),
       ];
-  if (plans.some(({ cost }) => cost === Infinity)) return false;
+  // Half of the cutting after a load is expected to cancel against what its users do.
+  const reshaping = plans.reduce((sum, { cost }) => sum + cost, 0) / (isLoad ? 2 : 1);
+  const indexing = context.target.layout.needsView(lowest.access.args[0]) ? INDEX_COST * address.strides.length : 0;
+  if (reshaping + indexing > (pieces.length - 1) * context.costs.of(anchor.op, type)) return false;
 
   context.rewriting(isLoad ? "merge-loads" : "merge-stores", inOrder, () => {
     builder.before(anchor);
