@@ -14,7 +14,7 @@ export const enum Op {
   Opaque,
 
   // Integers; the bitwise operations and the equalities also take booleans
-  Add, Sub, Mul, UDiv, SDiv, URem, SRem, SMod, Neg, Abs, UMin, UMax, SMin, SMax, UClamp, SClamp,
+  Add, Sub, Mul, UDiv, SDiv, URem, SRem, SMod, Neg, Abs, Sign, UMin, UMax, SMin, SMax, UClamp, SClamp,
   Not, And, Or, Xor, Shl, LShr, AShr,
   BitCount, BitReverse, FindLsb, FindUMsb, FindSMsb, UBitExtract, SBitExtract, BitInsert,
   AddCarry, SubBorrow, UMulWide, SMulWide, UDivRem,

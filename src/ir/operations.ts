@@ -130,6 +130,7 @@ const exp2 = (a: number): number | undefined => (Number.isInteger(a) ? nonzero(2
   int(Op.SMod, "smod", 2, twosComplement((a, b, width) => (divides(a, b, width) ? floorMod(a, b) : undefined)));
   int(Op.Neg, "neg", 1, unsigned((a) => -a));
   int(Op.Abs, "abs", 1, twosComplement((a) => max(a, -a)));
+  int(Op.Sign, "sign", 1, twosComplement((a) => clamp(a, -1n, 1n)));
   int(Op.UMin, "umin", 2, unsigned(min), { mirror: Op.UMin });
   int(Op.UMax, "umax", 2, unsigned(max), { mirror: Op.UMax });
   int(Op.SMin, "smin", 2, twosComplement(min), { mirror: Op.SMin });

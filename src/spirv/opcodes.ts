@@ -48,7 +48,8 @@ const ON_BOOLEANS: [Op, Spv][] = [
 
 // prettier-ignore
 const GLSL: [Op, Glsl][] = [
-  [Op.Abs, Glsl.SAbs], [Op.UMin, Glsl.UMin], [Op.UMax, Glsl.UMax], [Op.SMin, Glsl.SMin], [Op.SMax, Glsl.SMax],
+  [Op.Abs, Glsl.SAbs], [Op.Sign, Glsl.SSign],
+  [Op.UMin, Glsl.UMin], [Op.UMax, Glsl.UMax], [Op.SMin, Glsl.SMin], [Op.SMax, Glsl.SMax],
   [Op.UClamp, Glsl.UClamp], [Op.SClamp, Glsl.SClamp],
   [Op.FindLsb, Glsl.FindILsb], [Op.FindUMsb, Glsl.FindUMsb], [Op.FindSMsb, Glsl.FindSMsb],
   [Op.FAbs, Glsl.FAbs], [Op.FMin, Glsl.FMin], [Op.FMax, Glsl.FMax], [Op.FClamp, Glsl.FClamp], [Op.Fma, Glsl.Fma],
