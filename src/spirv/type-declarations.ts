@@ -36,6 +36,8 @@ function spell(module: Module, type: Type): [Spv, ...(number | Value)[]] {
       return [Spv.OpTypeStruct, ...type.members.map((member) => declarationOf(module, member))];
     case Kind.Pointer:
       return [Spv.OpTypePointer, type.storage, element!];
+    case Kind.Function:
+      return [Spv.OpTypeFunction, element!, ...type.members.map((member) => declarationOf(module, member))];
     default:
       throw new Error(`Passes cannot make a type of kind ${type.kind}`);
   }
