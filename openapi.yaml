@@ -128,6 +128,7 @@ components:
                   - localize-globals
                   - split-aggregates
                   - promote-variables
+                  - simplify-branches
                   - fold-constants
                   - shorten-conversions
                   - simplify-algebra
@@ -135,14 +136,17 @@ components:
                   - gather-lanes
                   - forward-loads
                   - number-values
-                  - propagate-copies
                   - propagate-constants
-                  - dead-lanes
-                  - dead-stores
                   - dead-code
-                  - simplify-branches
                   - convert-ifs
                   - unroll-loops
+                  - propagate-copies
+                  - dead-lanes
+                  - dead-stores
+                  - narrow-int64
+                  - join-limbs
+                  - find-carries
+                  - share-outputs
                   - coalesce-memory
                   - repack-bits
                   - dead-declarations
@@ -159,6 +163,7 @@ components:
                   - localize-globals
                   - split-aggregates
                   - promote-variables
+                  - simplify-branches
                   - fold-constants
                   - shorten-conversions
                   - simplify-algebra
@@ -166,14 +171,17 @@ components:
                   - gather-lanes
                   - forward-loads
                   - number-values
-                  - propagate-copies
                   - propagate-constants
-                  - dead-lanes
-                  - dead-stores
                   - dead-code
-                  - simplify-branches
                   - convert-ifs
                   - unroll-loops
+                  - propagate-copies
+                  - dead-lanes
+                  - dead-stores
+                  - narrow-int64
+                  - join-limbs
+                  - find-carries
+                  - share-outputs
                   - coalesce-memory
                   - repack-bits
                   - dead-declarations
@@ -478,6 +486,7 @@ paths:
                 - localize-globals
                 - split-aggregates
                 - promote-variables
+                - simplify-branches
                 - fold-constants
                 - shorten-conversions
                 - simplify-algebra
@@ -485,14 +494,17 @@ paths:
                 - gather-lanes
                 - forward-loads
                 - number-values
-                - propagate-copies
                 - propagate-constants
-                - dead-lanes
-                - dead-stores
                 - dead-code
-                - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - propagate-copies
+                - dead-lanes
+                - dead-stores
+                - narrow-int64
+                - join-limbs
+                - find-carries
+                - share-outputs
                 - coalesce-memory
                 - repack-bits
                 - dead-declarations
@@ -511,6 +523,7 @@ paths:
                 - localize-globals
                 - split-aggregates
                 - promote-variables
+                - simplify-branches
                 - fold-constants
                 - shorten-conversions
                 - simplify-algebra
@@ -518,14 +531,17 @@ paths:
                 - gather-lanes
                 - forward-loads
                 - number-values
-                - propagate-copies
                 - propagate-constants
-                - dead-lanes
-                - dead-stores
                 - dead-code
-                - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - propagate-copies
+                - dead-lanes
+                - dead-stores
+                - narrow-int64
+                - join-limbs
+                - find-carries
+                - share-outputs
                 - coalesce-memory
                 - repack-bits
                 - dead-declarations
@@ -739,6 +755,7 @@ paths:
                 - localize-globals
                 - split-aggregates
                 - promote-variables
+                - simplify-branches
                 - fold-constants
                 - shorten-conversions
                 - simplify-algebra
@@ -746,14 +763,17 @@ paths:
                 - gather-lanes
                 - forward-loads
                 - number-values
-                - propagate-copies
                 - propagate-constants
-                - dead-lanes
-                - dead-stores
                 - dead-code
-                - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - propagate-copies
+                - dead-lanes
+                - dead-stores
+                - narrow-int64
+                - join-limbs
+                - find-carries
+                - share-outputs
                 - coalesce-memory
                 - repack-bits
                 - dead-declarations
@@ -772,6 +792,7 @@ paths:
                 - localize-globals
                 - split-aggregates
                 - promote-variables
+                - simplify-branches
                 - fold-constants
                 - shorten-conversions
                 - simplify-algebra
@@ -779,14 +800,17 @@ paths:
                 - gather-lanes
                 - forward-loads
                 - number-values
-                - propagate-copies
                 - propagate-constants
-                - dead-lanes
-                - dead-stores
                 - dead-code
-                - simplify-branches
                 - convert-ifs
                 - unroll-loops
+                - propagate-copies
+                - dead-lanes
+                - dead-stores
+                - narrow-int64
+                - join-limbs
+                - find-carries
+                - share-outputs
                 - coalesce-memory
                 - repack-bits
                 - dead-declarations

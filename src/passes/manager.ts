@@ -51,9 +51,12 @@ export class PassManager {
   }
 
   run(): void {
-    const { opening, stages, closing } = this.plan.pipeline;
+    const { opening, stages, lowering, closing } = this.plan.pipeline;
     for (const pass of opening) this.runModulePass(pass);
     if (stages.length > 0) this.optimizeFunctions();
+    const { total } = this.context.remarks;
+    for (const pass of lowering) this.runModulePass(pass);
+    if (stages.length > 0 && this.context.remarks.total > total) this.optimizeFunctions();
     if (this.changed) this.legalize();
     for (const pass of closing) this.runModulePass(pass);
     if (this.changed) verifyModule(this.module);

@@ -1,6 +1,6 @@
 import { OP_COUNT } from "../ir/op.js";
 import type { FunctionPass, ModulePass, Peephole } from "./pass.js";
-import { closingPasses, earlyPasses, latePasses, openingPasses } from "./registry.js";
+import { closingPasses, earlyPasses, latePasses, loweringPasses, openingPasses } from "./registry.js";
 
 /** The peephole passes, which run as one stage. */
 export class Peepholes {
@@ -26,6 +26,7 @@ export class Pipeline {
   /** The early stages, then the late ones. */
   readonly stages: readonly Stage[];
   readonly earlyCount: number;
+  readonly lowering: readonly ModulePass[];
   readonly closing: readonly ModulePass[];
 
   constructor(readonly enabled: ReadonlySet<string>) {
@@ -38,6 +39,7 @@ export class Pipeline {
     this.opening = openingPasses.filter(isEnabled);
     this.stages = [...stages, ...latePasses.filter(isEnabled)];
     this.earlyCount = stages.length;
+    this.lowering = loweringPasses.filter(isEnabled);
     this.closing = closingPasses.filter(isEnabled);
   }
 }

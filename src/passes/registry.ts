@@ -25,6 +25,11 @@ import { localizeGlobals } from "./variables/localize.js";
 import { promoteVariables } from "./variables/promote.js";
 import { propagateCopies } from "./variables/propagate-copies.js";
 import { splitAggregates } from "./variables/split.js";
+import { findCarries } from "./wide/carries.js";
+import { lowerInt64 } from "./wide/int64/lower.js";
+import { narrowInt64 } from "./wide/int64/narrow.js";
+import { joinLimbs } from "./wide/limbs/index.js";
+import { shareOutputs } from "./wide/share.js";
 
 export const openingPasses: readonly ModulePass[] = [stripDebug, specialize, deadFunctions];
 
@@ -56,11 +61,18 @@ export const latePasses: readonly FunctionPass[] = [
   propagateCopies,
   deadLanes,
   deadStores,
+  narrowInt64,
+  joinLimbs,
+  findCarries,
+  shareOutputs,
   coalesceMemory,
   repackBits,
   // The others erase what they free as they go, but not a cycle.
   { ...deadCode, needs: Change.All },
 ];
+
+/** These rewrite what the function passes leave, which then run again to tidy up. */
+export const loweringPasses: readonly ModulePass[] = [lowerInt64];
 
 /** These see the module as it will be written. */
 export const closingPasses: readonly ModulePass[] = [deadFunctions, trimInterface, deadDeclarations, dropCapabilities];
@@ -70,7 +82,11 @@ export const optionPasses = new Map<Pass, (settings: Settings) => boolean>([
   [specialize, ({ spec }) => Object.keys(spec).length > 0],
   [stripDebug, ({ strip }) => strip === "debug"],
   [trimInterface, (settings) => settings.interface === "trim"],
+  [lowerInt64, ({ int64 }) => int64 === "lower"],
 ]);
+
+/** `int64=lower` is asked for in order to lose a capability, which takes these under any preset. */
+export const passesAfterLowering: readonly string[] = [deadDeclarations.name, dropCapabilities.name];
 
 const summaries = new Map(
   [...openingPasses, ...earlyPasses, ...latePasses, ...closingPasses]
