@@ -77,7 +77,10 @@ export class Judge {
 
   /** If spirv-opt's output differs too, the driver or the program is the likelier culprit. */
   peerDiffers() {
-    return this.differenceOf(blamingInput("spirv-opt", () => spirvOpt(this.input, ["-O"]))) !== undefined;
+    return (
+      this.differenceOf(blamingInput("spirv-opt", () => spirvOpt(this.input, ["-O", "--preserve-bindings"]))) !==
+      undefined
+    );
   }
 
   private differenceOf(module: Uint8Array) {

@@ -40,6 +40,11 @@ describeWith(["spirv-tools", "glslang", "lavapipe"], "the judge of random progra
     expect(faultOf(optimizer)?.kind).toBe(kind);
   });
 
+  it("does not suspect the driver because spirv-opt drops an unused buffer", () => {
+    const withUnused = `${source}\nlayout(binding = 1) buffer Unused { uint unused; };`;
+    expect(new Judge(withUnused, build, []).peerDiffers()).toBe(false);
+  });
+
   it("does not blame the optimizer for a program that does not compile", () => {
     expect(() => new Judge(`${source} }`, build, [])).toThrow(UnusableInput);
   });
