@@ -79,6 +79,16 @@ export function cut(slices: Slices, from: number, width: number, out: Slice[] = 
   return out;
 }
 
+export function drawsOn(slices: Slices, source: Value): boolean {
+  for (let i = 0; i < slices.length; i++) if (slices[i].source === source) return true;
+  return false;
+}
+
+function isCurrent(slices: Slices): boolean {
+  for (let i = 0; i < slices.length; i++) if (slices[i].source?.has(Flag.Erased)) return false;
+  return true;
+}
+
 export function sameSlices(a: Slices, b: Slices): boolean {
   return (
     a.length === b.length &&
@@ -135,11 +145,11 @@ export class SliceAnalysis {
   private readonly known = new Map<Value, Slices>();
 
   of(value: Value, depth = 0): Slices {
-    if (value.isConstant) return constantSlices(value);
-    if (!movesBits(value) || depth > MAX_DEPTH) return ownSlices(value);
+    if (depth > MAX_DEPTH && !value.isConstant) return ownSlices(value);
     let slices = this.known.get(value);
-    if (slices === undefined || slices.some(({ source }) => source?.has(Flag.Erased))) {
-      const found = this.describe(value, depth + 1);
+    if (slices === undefined && value.isConstant) this.known.set(value, (slices = constantSlices(value)));
+    if (slices === undefined || !isCurrent(slices)) {
+      const found = movesBits(value) ? this.describe(value, depth + 1) : null;
       this.known.set(value, (slices = found !== null && found.length <= MAX_SLICES ? found : ownSlices(value)));
     }
     return slices;
@@ -195,7 +205,7 @@ export class SliceAnalysis {
     const span = activeBits(args[1 - at]);
     const shifts: number[] = [];
     let position = 0;
-    for (const { fill, width } of constantSlices(args[at])) {
+    for (const { fill, width } of this.of(args[at])) {
       if (position >= type.bits) break;
       if (
         fill === Fill.Ones &&

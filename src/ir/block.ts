@@ -31,6 +31,8 @@ const NO_CASES: readonly Bits[] = [];
 export class Block {
   first: Value | null = null;
   last: Value | null = null;
+  /** How many instructions it has. */
+  size = 0;
   /** The terminator's targets in its own order, with repeats. */
   successors: Block[] = [];
   /** Each once. Phi operands are in this order. */
@@ -95,6 +97,7 @@ export class Block {
   /** Puts `value` before `before`, or at the end. */
   insert(value: Value, before: Value | null): void {
     const previous = before === null ? this.last : before.previous;
+    this.size++;
     value.block = this;
     value.previous = previous;
     value.next = before;
@@ -111,6 +114,7 @@ export class Block {
     else previous.next = next;
     if (next === null) this.last = previous;
     else next.previous = previous;
+    this.size--;
     value.block = null;
   }
 

@@ -31,6 +31,12 @@ export class Func {
     return this.value.type.element!;
   }
 
+  get size(): number {
+    let size = 0;
+    for (const block of this.blocks) size += block.size;
+    return size;
+  }
+
   /** Block order and dominators, computed again after each `flowChanged`. */
   get flow(): Flow {
     return (this.currentFlow ??= analyzeFlow(this));

@@ -36,7 +36,8 @@ function laneWiseFits({ op, type, args }: Value, { takes, gives, uniform, evalua
     const lanes = op >= Op.Shl && op <= Op.AShr ? from.lanes : 1;
     if (extra.lanes !== lanes || (op === Op.Scale ? extra !== from.scalar : !extra.isInt)) return false;
   }
-  if (evaluateSecond !== null) return type.members.length === 2 && type.members.every((half) => sameType(half, from));
+  if (evaluateSecond !== null)
+    return type.members.length === 2 && sameType(type.part(0), from) && sameType(type.part(1), from);
   if (gives === Domain.None) return sameType(type, from);
   if ((domainOf(type) & gives) === 0 || type.lanes !== from.lanes) return false;
   if (op === Op.ZExt || op === Op.SExt) return type.bits > from.bits;
@@ -52,7 +53,15 @@ function partsFit({ op, type, args }: Value): boolean {
     }
     return lanes === type.lanes;
   }
-  return type.isComposite && args.length === type.count && args.every((arg, i) => sameType(arg.type, type.part(i)));
+  if (!type.isComposite || args.length !== type.count) return false;
+  for (let i = 0; i < args.length; i++) if (!sameType(args[i].type, type.part(i))) return false;
+  return true;
+}
+
+function shuffleFits({ type, args, literals }: Value): boolean {
+  const lanes = args[0].type.lanes + args[1].type.lanes;
+  const inRange = literals.every((lane) => lane >= ANY_LANE && lane < lanes);
+  return inRange && type.lanes === literals.length && args.every((arg) => isVectorOf(arg.type, type.scalar));
 }
 
 function accessFits({ op, type, args }: Value): boolean {
@@ -125,11 +134,8 @@ export function isWellTyped(value: Value): boolean {
       return isPart(args[0].type, literals, type);
     case Op.Insert:
       return sameType(args[1].type, type) && isPart(type, literals, args[0].type);
-    case Op.Shuffle: {
-      const lanes = args[0].type.lanes + args[1].type.lanes;
-      const inRange = literals.every((lane) => lane >= ANY_LANE && lane < lanes);
-      return inRange && type.lanes === literals.length && args.every((arg) => isVectorOf(arg.type, type.scalar));
-    }
+    case Op.Shuffle:
+      return shuffleFits(value);
     case Op.ExtractDynamic:
       return isVectorOf(args[0].type, type) && isIndex(args[1]);
     case Op.InsertDynamic:

@@ -109,6 +109,13 @@ export class Value {
     return (this.userList = users);
   }
 
+  /** The instruction that has its one use, if it has just one. */
+  get soleUser(): Value | null {
+    if (this.uses !== 1 || this.op === Op.Const) return null;
+    if (!Array.isArray(this.userList) && !this.has(Flag.StaleUsers)) return this.userList;
+    return this.users.find((user) => !user.has(Flag.Debug))!;
+  }
+
   /** Gives a new value its operands, and keeps the array. */
   initArgs(args: Value[]): void {
     this.args = args;

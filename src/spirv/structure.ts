@@ -20,15 +20,17 @@ function headerFault(block: Block, constructs: Constructs): string | undefined {
   const { header, terminator } = block;
   if (header === null) return terminator.op === Op.Switch ? "a switch needs a merge block" : undefined;
   const { merge, continueTarget } = header;
-  const branches = continueTarget === null ? [Op.Branch, Op.Switch] : [Op.Branch, Op.Jump];
-  if (!branches.includes(terminator.op)) return "it does not suit the merge instruction before it";
+  const otherBranch = continueTarget === null ? Op.Switch : Op.Jump;
+  if (terminator.op !== Op.Branch && terminator.op !== otherBranch)
+    return "it does not suit the merge instruction before it";
   if (constructs.headerMergingAt(merge) !== block) return `%${merge.id} is the merge block of two headers`;
   if (merge.index <= block.index || constructs.around(merge) !== constructs.around(block)) {
     return `its merge block %${merge.id} is outside the construct around it`;
   }
   if (continueTarget === null) return undefined;
-  const backEdges = block.predecessors.filter(({ index }) => index >= block.index);
-  return backEdges.length === 1 ? undefined : "a loop needs exactly one back edge";
+  let backEdges = 0;
+  for (const { index } of block.predecessors) if (index >= block.index) backEdges++;
+  return backEdges === 1 ? undefined : "a loop needs exactly one back edge";
 }
 
 function edgeFault(block: Block, inner: Construct | null, constructs: Constructs): string | undefined {

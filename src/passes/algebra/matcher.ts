@@ -26,8 +26,10 @@ export class Matcher {
     this.rule = rule;
     this.freed = 0;
     for (let i = 0; i < rule.captures; i++) this.captures[i] = null;
-    if (!this.matches(rule.pattern, value, true) || rule.cost > this.freed) return null;
+    return this.matches(rule.pattern, value, true) && rule.cost <= this.freed ? this.rewrite(rule, value) : null;
+  }
 
+  private rewrite(rule: Rule, value: Value): Value | null {
     this.type = this.captures.find((capture, i) => i < rule.captures && !capture!.type.isBool)?.type ?? value.type;
     const { floats } = rule.group;
     if (floats === "relaxed" && !this.context.mayRelaxMath) return null;

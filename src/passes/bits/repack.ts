@@ -1,6 +1,13 @@
-import { isRemovable } from "../../analysis/effects.js";
-import { cut, Fill, movesBits, sameSlices, SliceAnalysis, type Slice, type Slices } from "../../analysis/slices.js";
-import { Flag } from "../../ir/flags.js";
+import {
+  cut,
+  drawsOn,
+  Fill,
+  movesBits,
+  sameSlices,
+  SliceAnalysis,
+  type Slice,
+  type Slices,
+} from "../../analysis/slices.js";
 import { Op } from "../../ir/op.js";
 import { sameType } from "../../ir/types.js";
 import { freshMark, type Value } from "../../ir/value.js";
@@ -9,7 +16,7 @@ import { Change, type FunctionPass } from "../pass.js";
 import { simplifyPack } from "./converting-packs.js";
 import { build, Planner, type Plan } from "./plan.js";
 import { useRanges } from "./ranges.js";
-import { spell } from "./spell.js";
+import { spell, spellDirectly } from "./spell.js";
 
 /** How much of what a value alone needs is weighed against its new spelling. */
 const MAX_FREED = 64;
@@ -46,6 +53,8 @@ class Repacker {
   private readonly built: Value[] = [];
   /** The instruction at hand, and then those that would go with it. */
   private freed: Value[] = [];
+  /** The uses that would be left to each operand of those. */
+  private readonly released = new Map<Value, number>();
 
   constructor(private readonly context: Context) {
     context.builder.log = this.built;
@@ -82,27 +91,24 @@ class Repacker {
 
   /** A chain is weighed once, at its end. */
   private isLeftToUser(value: Value): boolean {
-    const user = value.uses === 1 ? value.users.find((each) => !each.has(Flag.Debug))! : null;
+    const user = value.soleUser;
     if (user === null || user.type.lanes > 1 || !movesBits(user) || !this.mayGain(user)) return false;
-    return !this.slices.of(user).some(({ source }) => source === user || source === value);
+    const slices = this.slices.of(user);
+    return !drawsOn(slices, user) && !drawsOn(slices, value);
   }
 
   private respell(value: Value): void {
     const slices = this.slices.of(value);
-    if (slices.some(({ source }) => source === value)) return;
+    if (drawsOn(slices, value)) return;
     const [first] = value.args;
     if (sameType(first.type, value.type) && sameSlices(slices, this.slices.of(first)))
       return this.context.replace("cancel", value, first);
     const budget = this.weighFreed(value, slices);
-    // One instruction that takes its operands as they are is as short as a chain can be.
-    if (
-      this.freed.length === 1 &&
-      budget <= 1 &&
-      value.args.every((arg) => !movesBits(arg)) &&
-      slices.some(({ source }) => source !== null)
-    )
-      return;
-    const plan = spell(slices, value.type, this.planner, budget);
+    // An instruction that frees no other can be beaten only by one that does next to nothing.
+    const isAlone = this.freed.length === 1 && this.context.settings.packing === "auto" && value.type.bits <= 32;
+    const plan = isAlone
+      ? spellDirectly(slices, value.type, this.planner)
+      : spell(slices, value.type, this.planner, budget);
     if (plan.cost < budget) this.replace(plan.cost === 0 ? "cancel" : "respell", value, plan);
   }
 
@@ -151,21 +157,16 @@ class Repacker {
   /** The cost of `root` and of what only it needs, short of the sources of `slices`. */
   private weighFreed(root: Value, slices: Slices): number {
     const freed = (this.freed = [root]);
-    const released: Value[] = [];
+    const { released } = this;
+    if (released.size > 0) released.clear();
     let cost = 0;
     for (let i = 0; i < freed.length && i < MAX_FREED; i++) {
       cost += this.context.costs.ofValue(freed[i]);
       for (const arg of freed[i].args) {
-        if (
-          arg.block === null ||
-          arg.op > Op.Copy ||
-          arg.op === Op.Opaque ||
-          slices.some(({ source }) => source === arg)
-        )
-          continue;
-        released.push(arg);
-        const isLastUse = arg.uses === 1 || released.filter((each) => each === arg).length === arg.uses;
-        if (isLastUse && isRemovable(arg)) freed.push(arg);
+        if (arg.block === null || arg.op < Op.Add || arg.op > Op.Copy || drawsOn(slices, arg)) continue;
+        const uses = (released.get(arg) ?? arg.uses) - 1;
+        if (uses === 0) freed.push(arg);
+        else released.set(arg, uses);
       }
     }
     return cost;

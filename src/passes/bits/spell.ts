@@ -44,7 +44,7 @@ function spellAtWidth(slices: Slices, type: Type, planner: Planner, budget = Inf
 }
 
 /** As a constant, or as consecutive lanes of one source. */
-function spellDirectly(slices: Slices, type: Type, planner: Planner): Plan {
+export function spellDirectly(slices: Slices, type: Type, planner: Planner): Plan {
   const position = slices.findIndex(({ source }) => source !== null);
   if (position < 0) {
     const lanes = lanesOf(slices, type).map((lane) => fieldsOf(lane, type.bits).ones);

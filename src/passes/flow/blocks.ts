@@ -26,13 +26,9 @@ export function mergeBlocks(func: Func, context: Context): void {
   for (const block of order) {
     // `end` is the block whose terminator this one now has, and so tells which construct that lies in.
     for (let end = block; block.reachable && block.last?.op === Op.Jump;) {
-      const [next] = block.successors;
+      const next = block.successors[0];
       if (next.predecessors.length > 1 || next === block) break;
-      if (
-        block.isLoopHeader &&
-        (next.header !== null || (next.terminator.op !== Op.Jump && next.terminator.op !== Op.Branch))
-      )
-        break;
+      if (block.isLoopHeader && !mayEndLoopHeader(next)) break;
 
       const header = naming[next.index];
       if (header !== null) {
@@ -50,6 +46,10 @@ export function mergeBlocks(func: Func, context: Context): void {
   }
 }
 
+function mayEndLoopHeader({ header, terminator }: Block): boolean {
+  return header === null && (terminator.op === Op.Jump || terminator.op === Op.Branch);
+}
+
 function mayTakeOver(block: Block, next: Block, header: Header): boolean {
   if (header.continueTarget === next) return block.header === null || next.successors.includes(block);
   if (block.header !== null) return false;
@@ -63,31 +63,30 @@ function mayTakeOver(block: Block, next: Block, header: Header): boolean {
 /** Lets a branch go straight to where an empty block would send it. */
 export function bypassEmptyBlocks(func: Func, context: Context): void {
   const { order } = func.flow;
-  const { structured } = context.target;
-  const naming = namingHeaders(order);
+  let naming: (Header | null)[] | undefined;
   for (const block of order) {
-    if (
-      block.first!.op !== Op.Jump ||
-      block.predecessors.length !== 1 ||
-      block.header !== null ||
-      naming[block.index] !== null
-    )
-      continue;
-    const [from] = block.predecessors;
-    const [to] = block.successors;
-    if (from.terminator.op === Op.Jump || to.index <= block.index || !carriesSameValues(to, from, block)) continue;
-    if (structured && (from.isSwitch ? to !== from.header!.merge : naming[to.index] === null)) continue;
-    // Without a header, a branch is allowed one way on and one way out.
-    if (structured && from.header === null && from.successors.some((next) => naming[next.index] !== null)) continue;
-
-    context.rewriting("empty-block", [from.terminator, block.terminator], () => {
-      redirect(from, block, to, incomingFrom(to, block));
-      setSuccessors(block, []);
-      block.terminator.erase();
-      const goesOneWay = !from.isSwitch && from.successors[0] === from.successors[1];
-      return goesOneWay ? jumpTo(from, to) : [from.terminator];
-    });
+    if (block.first!.op !== Op.Jump || block.predecessors.length !== 1 || block.header !== null) continue;
+    naming ??= namingHeaders(order);
+    if (naming[block.index] === null) bypass(block, naming, context);
   }
+}
+
+function bypass(block: Block, naming: readonly (Header | null)[], context: Context): void {
+  const [from] = block.predecessors;
+  const [to] = block.successors;
+  if (from.terminator.op === Op.Jump || to.index <= block.index || !carriesSameValues(to, from, block)) return;
+  if (context.target.structured) {
+    if (from.isSwitch ? to !== from.header!.merge : naming[to.index] === null) return;
+    // Without a header, a branch is allowed one way on and one way out.
+    if (from.header === null && from.successors.some((next) => naming[next.index] !== null)) return;
+  }
+  context.rewriting("empty-block", [from.terminator, block.terminator], () => {
+    redirect(from, block, to, incomingFrom(to, block));
+    setSuccessors(block, []);
+    block.terminator.erase();
+    const goesOneWay = !from.isSwitch && from.successors[0] === from.successors[1];
+    return goesOneWay ? jumpTo(from, to) : [from.terminator];
+  });
 }
 
 function carriesSameValues(to: Block, from: Block, through: Block): boolean {

@@ -17,7 +17,8 @@ export function onlySuccessor(block: Block): Block | null {
   const { successors, terminator } = block;
   if (terminator.op !== Op.Branch && terminator.op !== Op.Switch) return null;
   if (terminator.args[0].op === Op.Const) return takenSuccessor(block, terminator.args[0]);
-  return successors.every((next) => next === successors[0]) ? successors[0] : null;
+  for (let i = 1; i < successors.length; i++) if (successors[i] !== successors[0]) return null;
+  return successors[0];
 }
 
 export function foldBranches(func: Func, context: Context): void {
@@ -27,16 +28,19 @@ export function foldBranches(func: Func, context: Context): void {
     if (!block.reachable || (terminator.op !== Op.Branch && terminator.op !== Op.Switch)) continue;
     const taken = onlySuccessor(block);
     if (terminator.op === Op.Switch && (taken === null || structured)) trimCases(block, taken, context);
-    else if (taken === null) dropNegation(block, context);
-    else if (!structured || mayJump(block, taken))
-      context.rewriting("constant-branch", [terminator], () => jumpTo(block, taken));
+    else if (taken !== null) takeBranch(block, taken, context);
+    else if (terminator.args[0].op === Op.Not && terminator.args[0].uses === 1) dropNegation(block, context);
   }
+}
+
+function takeBranch(block: Block, taken: Block, context: Context): void {
+  if (context.target.structured && !mayJump(block, taken)) return;
+  context.rewriting("constant-branch", [block.terminator], () => jumpTo(block, taken));
 }
 
 export function jumpTo(block: Block, taken: Block): Value[] {
   if (!block.isLoopHeader) block.header = null;
   jump(block, taken);
-
   return [block.terminator];
 }
 
@@ -45,12 +49,9 @@ function mayJump(block: Block, taken: Block): boolean {
   if (block.successors.some((next) => next !== taken && next.index <= block.index)) return false;
   if (block.header === null || block.isLoopHeader) return true;
   // A branch inside that leaves straight for the merge block depends on this header.
-  return block.header.merge.predecessors.every(
-    (other) =>
-      other === block ||
-      other.successors.length === 1 ||
-      !block.dominates(other) ||
-      other.index >= block.header!.merge.index,
+  const { merge } = block.header;
+  return !merge.predecessors.some(
+    (inner) => inner !== block && inner.index < merge.index && inner.successors.length > 1,
   );
 }
 
@@ -72,7 +73,6 @@ function trimCases(block: Block, taken: Block | null, context: Context): void {
 function dropNegation(block: Block, context: Context): void {
   const { terminator } = block;
   const [condition] = terminator.args;
-  if (condition.op !== Op.Not || condition.uses > 1) return;
   context.rewriting("negated-branch", [condition, terminator], () => {
     terminator.setArg(0, condition.args[0]);
     if (terminator.literals !== NO_LITERALS) terminator.literals = terminator.literals.toReversed();

@@ -25,7 +25,7 @@ export const convertIfs: FunctionPass = {
     );
     for (let block of order) {
       // A converted block holds the branch that followed it, or else may be a whole arm of the branch before it.
-      while (block.last !== null && convert(block, named, context)) {
+      while (block.last !== null && isDiamond(block, named, context) && convert(block, named, context)) {
         if (block.terminator.op === Op.Jump && block.predecessors.length === 1) [block] = block.predecessors;
       }
     }
@@ -50,17 +50,26 @@ function isArm(block: Block): boolean {
   return block.predecessors.length === 1 && block.terminator.op === Op.Jump && block.header === null;
 }
 
-/** `named` has the blocks that hints refer to, where control flow is not structured. */
+function joinOf({ header, successors }: Block): Block {
+  return header?.merge ?? (isArm(successors[0]) ? successors[0].successors[0] : successors[0]);
+}
+
+/** Or a triangle. `named` has the blocks that hints refer to, where control flow is not structured. */
+function isDiamond(block: Block, named: ReadonlySet<Block | null>, context: Context): boolean {
+  const { terminator, successors, header } = block;
+  if (terminator.op !== Op.Branch || block.isLoopHeader || header?.dontFlatten) return false;
+  if (successors[0] === successors[1] || (context.target.structured && header === null)) return false;
+  const join = joinOf(block);
+  for (const arm of successors) {
+    if (arm !== join && (!isArm(arm) || arm.successors[0] !== join || named.has(arm))) return false;
+  }
+  return join.predecessors.length === 2 && join !== block;
+}
+
 function convert(block: Block, named: ReadonlySet<Block | null>, context: Context): boolean {
   const { terminator, successors, header } = block;
-  if (terminator.op !== Op.Branch || block.isLoopHeader || header?.dontFlatten || successors[0] === successors[1])
-    return false;
-  if (context.target.structured && header === null) return false;
-  const join = header?.merge ?? (isArm(successors[0]) ? successors[0].successors[0] : successors[0]);
-  if (join.predecessors.length !== 2 || join === block) return false;
+  const join = joinOf(block);
   const arms = successors.filter((next) => next !== join);
-  if (!arms.every((arm) => isArm(arm) && arm.successors[0] === join && !named.has(arm))) return false;
-
   let cost = 0;
   for (const arm of arms) {
     for (let value = arm.first!; value !== arm.last; value = value.next!) {

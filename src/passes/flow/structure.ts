@@ -27,12 +27,9 @@ export function canBreak(blocks: readonly Block[], constructs: Constructs): bool
 export function removeOneTripLoops(func: Func, context: Context): void {
   const { order, cyclic } = func.flow;
   if (!cyclic) return;
-  const { constructs } = func;
-  const found = order.flatMap((header) => {
-    const exit = header.isLoopHeader && header.reachable ? oneTripExit(header, constructs) : null;
-    return exit === null ? [] : [{ header, exit }];
-  });
+  const found = order.filter(neverRepeats).map((header) => ({ header, exit: oneTripExit(header, func.constructs) }));
   for (const { header, exit } of found) {
+    if (exit === null) continue;
     context.rewriting("one-trip-loop", [header.terminator], () => {
       const { merge } = header.header!;
       const latch = latchOf(header);
@@ -47,14 +44,20 @@ export function removeOneTripLoops(func: Func, context: Context): void {
 }
 
 export function latchOf(header: Block): Block {
-  return header.predecessors.find(({ index }) => index >= header.index)!;
+  let i = 0;
+  while (header.predecessors[i].index < header.index) i++;
+  return header.predecessors[i];
 }
 
-/** Where a switch in place of this loop would merge. Null if the loop may repeat, or no one switch will do. */
+function neverRepeats(block: Block): boolean {
+  if (!block.isLoopHeader || !block.reachable) return false;
+  const latch = latchOf(block);
+  return !latch.reachable || onlySuccessor(latch) === block.header!.merge;
+}
+
+/** Where a switch in place of this loop would merge. Null if no one switch will do. */
 function oneTripExit(header: Block, constructs: Constructs): Block | null {
   const { merge, continueTarget } = header.header!;
-  const latch = latchOf(header);
-  if (latch.reachable && onlySuccessor(latch) !== merge) return null;
   if (
     header.terminator.op === Op.Branch &&
     !header.successors.some((next) => next === merge || next === continueTarget)

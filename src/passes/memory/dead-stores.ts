@@ -18,9 +18,17 @@ export const deadStores: FunctionPass = {
   makes: Change.Uses,
   run(func, context) {
     const regions = new MemoryRegions(func);
-    for (const block of func.flow.order) sweepBackwards(block, regions, context);
+    for (const block of func.flow.order) if (block.first !== block.last) sweepBackwards(block, regions, context);
   },
 };
+
+function apartFrom(pointers: readonly Value[], read: Value): Value[] {
+  return pointers.filter((pointer) => overlap(pointer, read) === Overlap.None);
+}
+
+function covers(pointers: readonly Value[], written: Value): boolean {
+  return pointers.some((pointer) => overlap(pointer, written) >= Overlap.Same);
+}
 
 function sweepBackwards(block: Block, regions: MemoryRegions, context: Context): void {
   /** The pointers that are certain to be written again before they are read. */
@@ -37,8 +45,8 @@ function sweepBackwards(block: Block, regions: MemoryRegions, context: Context):
       readLater = -1;
     } else if (value.op === Op.Load) {
       if (readLater !== -1) readLater |= regions.of(pointer);
-      if (overwritten.length > 0) overwritten = overwritten.filter((later) => overlap(later, pointer) === Overlap.None);
-    } else if (overwritten.some((later) => overlap(later, pointer) >= Overlap.Same)) {
+      if (overwritten.length > 0) overwritten = apartFrom(overwritten, pointer);
+    } else if (covers(overwritten, pointer)) {
       dead.push(value);
     } else if (readLater !== -1 && rootOf(pointer).op === Op.Variable && (readLater & regions.of(pointer)) === 0) {
       dead.push(value);

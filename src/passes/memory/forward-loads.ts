@@ -9,7 +9,9 @@ import { sameValue, type Value } from "../../ir/value.js";
 import type { Context } from "../context.js";
 import type { Peephole, Visitor } from "../pass.js";
 import { reuse } from "../values/number.js";
-import { ValueTable } from "../values/table.js";
+import { TableSpace, ValueTable } from "../values/table.js";
+
+const space = new TableSpace();
 
 export const forwardLoads: Peephole = {
   name: "forward-loads",
@@ -22,15 +24,14 @@ export const forwardLoads: Peephole = {
 
 class Forwarding implements Visitor {
   private readonly history: MemoryHistory;
-  private readonly table = new ValueTable();
-  /** For each load that may be stored back: the state that it read. */
-  private readonly read = new Map<Value, MemoryState>();
+  private readonly table: ValueTable;
 
   constructor(
     func: Func,
     private readonly context: Context,
   ) {
     this.history = new MemoryHistory(func);
+    this.table = new ValueTable(space, func.size >> 2);
   }
 
   enter(block: Block): void {
@@ -57,7 +58,7 @@ class Forwarding implements Visitor {
     const stored = state.write?.op === Op.Store ? this.storedAt(pointer, state.write) : null;
     if (stored !== null) return this.context.replace("forward-store", load, stored);
     this.reuse(load, state);
-    if (load.uses === 1 && load.users[0].op === Op.Store) this.read.set(load, state);
+    load.slot = state.id;
   }
 
   private storedAt(pointer: Value, store: Value): Value | null {
@@ -77,7 +78,8 @@ class Forwarding implements Visitor {
     const [pointer, value] = store.args;
     if (isVolatile(store)) return false;
     const state = this.history.lastChange(store);
-    if (value.op === Op.Load && value.args[0] === pointer && this.read.get(value) === state) return true;
+    // Each load has as its `slot` the state that it read.
+    if (value.op === Op.Load && value.args[0] === pointer && value.slot === state.id && !isVolatile(value)) return true;
     const { write } = state;
     return write?.op === Op.Store && write.args[0] === pointer && sameValue(write.args[1], value);
   }

@@ -24,7 +24,7 @@ function visit(value: Value, context: Context): void {
     if (unknown >= 0) return;
     unknown = i;
   }
-  if (unknown >= 0) return foldChoices(value, unknown, context);
+  if (unknown >= 0) return isChoice(args[unknown]) ? foldChoices(value, unknown, context) : undefined;
   if (value.op === Op.Undef) return context.replace("undefined", value, context.module.constants.undef(value.type));
   const constant = fold(value, args, context);
   if (constant !== null) context.replace(value.op === Op.Bitcast ? "bitcast" : "evaluate", value, constant);
@@ -42,11 +42,14 @@ function fold(value: Value, args: readonly Value[], context: Context): Value | n
   return lanes.every((bits) => bits !== undefined) ? module.constants.fromLanes(value.type, lanes) : null;
 }
 
+function isChoice({ op, uses }: Value): boolean {
+  return (op === Op.Select || op === Op.Phi) && uses === 1;
+}
+
 /** An operation on a choice between constants is a choice between its results. */
 function foldChoices(value: Value, index: number, context: Context): void {
   const choice = value.args[index];
-  if ((choice.op !== Op.Select && choice.op !== Op.Phi) || choice.uses > 1 || operations[value.op].evaluate === null)
-    return;
+  if (operations[value.op].evaluate === null) return;
   const first = Number(choice.op === Op.Select);
   const options = choice.args.slice(first);
   if (!options.every((option) => option.isConstant) || !context.target.supports(choice.op, value.type)) return;

@@ -5,7 +5,9 @@ import { Op } from "../../ir/op.js";
 import { sameValue, type Value } from "../../ir/value.js";
 import type { Context } from "../context.js";
 import { opRange, type Peephole, type Visitor } from "../pass.js";
-import { ValueTable } from "./table.js";
+import { TableSpace, ValueTable } from "./table.js";
+
+const space = new TableSpace();
 
 export const numberValues: Peephole = {
   name: "number-values",
@@ -13,15 +15,17 @@ export const numberValues: Peephole = {
   scope: "instruction",
   ops: [...opRange(Op.Opaque, Op.Phi), ...opRange(Op.Access, Op.Offset), Op.Call],
   isContextual: true,
-  start: (_, context) => new Numbering(context),
+  start: (func, context) => new Numbering(new ValueTable(space, func.size), context),
 };
 
 class Numbering implements Visitor {
-  private readonly table = new ValueTable();
   /** Changes with each block, and with each instruction that might change which lanes are running. */
   private stretch = 0;
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly table: ValueTable,
+    private readonly context: Context,
+  ) {}
 
   enter(): void {
     this.stretch++;
@@ -52,11 +56,11 @@ export function reuse(value: Value, epoch: number, table: ValueTable, context: C
 
 /** An input or a push constant costs nothing to read early, so one read can serve two branches. */
 function hoist(value: Value, user: Block): boolean {
-  const pointer = value.op === Op.Load ? value.args[0] : value;
-  if ((value.op !== Op.Load && value.op !== Op.Access) || !isAlwaysReadable(pointer)) return false;
+  if (value.op !== Op.Load && value.op !== Op.Access) return false;
+  if (!isAlwaysReadable(value.op === Op.Load ? value.args[0] : value)) return false;
   let home = value.block!;
   while (!home.dominates(user)) home = home.dominator!;
-  if (!value.args.every(({ block }) => block === null || block.dominates(home))) return false;
+  for (const { block } of value.args) if (block !== null && !block.dominates(home)) return false;
   home.take(value, home.terminator);
   value.location = home.terminator.location;
   return true;

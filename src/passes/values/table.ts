@@ -5,66 +5,76 @@ import { sameLiterals, sameValue, type Value } from "../../ir/value.js";
 
 /** Marks that change what an operation may give. */
 const MEANINGFUL = Flag.Precise | Flag.RelaxedPrecision;
-const INITIAL_SLOTS = 256;
 const MIX = 0x9e3779b1 | 0;
 
 /** By operation: the lower of it and its mirror, so that `a < b` and `b > a` hash alike. */
 const FAMILY = Uint8Array.from(operations, ({ mirror }, op) => Math.min(op, mirror ?? op));
 const IS_MIRRORED = Uint8Array.from(operations, ({ mirror }) => Number(mirror !== null));
 
-/** Finds an earlier instruction that computes the same thing. */
+/** A slot is a hash, an epoch, and an entry's position plus one. */
+const SLOT = 4;
+const LEAST_SLOTS = 64;
+const MOST_SLOTS_KEPT = 1 << 16;
+
+/** The memory of one table at a time, kept between sweeps because a typed array is slow to allocate. */
+export class TableSpace {
+  private readonly words = new Int32Array(MOST_SLOTS_KEPT * SLOT);
+
+  take(slots: number): Int32Array {
+    return slots > MOST_SLOTS_KEPT ? new Int32Array(slots * SLOT) : this.words.fill(0, 0, slots * SLOT);
+  }
+}
+
+/** Finds an earlier instruction that computes the same thing, by open addressing. */
 export class ValueTable {
-  /** The entries, in the order in which they came. */
-  private readonly values: Value[] = [];
-  private readonly epochs: number[] = [];
-  /** Open addressing over pairs of a hash and an entry's position plus one. */
-  private slots: number[] | null = null;
+  private readonly entries: Value[] = [];
+  private slots: Int32Array;
+  private mask: number;
   private last = 0;
+
+  constructor(space: TableSpace, expected: number) {
+    const count = 1 << (32 - Math.clz32(Math.max(expected + (expected >> 1), LEAST_SLOTS)));
+    this.slots = space.take(count);
+    this.mask = count * SLOT - SLOT;
+  }
 
   /**
    * Returns the instruction on record that equals `value`, which need not dominate it. If there is none, `value` goes
    * on record. Instructions are equal only within one `epoch`, which stands for whatever else they depend on.
    */
   intern(value: Value, epoch: number): Value {
-    const { values, epochs } = this;
+    const { entries, slots, mask } = this;
     const hash = hashOf(value, epoch);
-    const slots = (this.slots ??= emptySlots(INITIAL_SLOTS));
-    const mask = slots.length - 2;
     let at = hash & mask;
-    for (; slots[at + 1] !== 0; at = (at + 2) & mask) {
-      const entry = slots[at + 1] - 1;
-      if (slots[at] !== hash || epochs[entry] !== epoch || !areEqual(value, values[entry])) continue;
+    for (; slots[at + 2] !== 0; at = (at + SLOT) & mask) {
+      const entry = slots[at + 2] - 1;
+      if (slots[at] !== hash || slots[at + 1] !== epoch || !areEqual(value, entries[entry])) continue;
       this.last = entry;
-      return values[entry].block === null ? (values[entry] = value) : values[entry];
+      return entries[entry].block === null ? (entries[entry] = value) : entries[entry];
     }
     slots[at] = hash;
-    slots[at + 1] = values.push(value);
-    epochs.push(epoch);
-    if (values.length * 4 > mask) this.grow(slots);
+    slots[at + 1] = epoch;
+    slots[at + 2] = entries.push(value);
+    if (entries.length * SLOT * 4 > mask * 3) this.grow();
     return value;
   }
 
   /** Puts `value` in place of the instruction that `intern` has just returned for it. */
   supersede(value: Value): void {
-    this.values[this.last] = value;
+    this.entries[this.last] = value;
   }
 
-  private grow(old: readonly number[]): void {
-    const slots = (this.slots = emptySlots(old.length * 4));
-    const mask = slots.length - 2;
-    for (let i = 0; i < old.length; i += 2) {
-      if (old[i + 1] === 0) continue;
+  private grow(): void {
+    const old = this.slots.subarray(0, this.mask + SLOT);
+    const slots = (this.slots = new Int32Array(old.length * 4));
+    const mask = (this.mask = slots.length - SLOT);
+    for (let i = 0; i < old.length; i += SLOT) {
+      if (old[i + 2] === 0) continue;
       let at = old[i] & mask;
-      while (slots[at + 1] !== 0) at = (at + 2) & mask;
-      slots[at] = old[i];
-      slots[at + 1] = old[i + 1];
+      while (slots[at + 2] !== 0) at = (at + SLOT) & mask;
+      for (let field = 0; field < SLOT; field++) slots[at + field] = old[i + field];
     }
   }
-}
-
-/** A plain array, which is far cheaper to allocate than a typed one. */
-function emptySlots(length: number): number[] {
-  return new Array<number>(length).fill(0);
 }
 
 function hashOf({ op, type, args, literals }: Value, epoch: number): number {

@@ -53,28 +53,16 @@ const FORMS: Record<string, Form | undefined> = {
 
 /** The core instructions, or an extended set. */
 export class Grammar {
-  private readonly instructions = new Map<number, InstructionSpec>();
+  private readonly instructions: (InstructionSpec | undefined)[];
   private readonly operands = new Map<string, OperandSpec>();
 
-  constructor(private readonly table: GrammarTable) {}
+  constructor(private readonly table: GrammarTable) {
+    this.instructions = new Array<undefined>(Number(Object.keys(table.instructions).at(-1)) + 1).fill(undefined);
+  }
 
   instruction(opcode: number): InstructionSpec | undefined {
-    let spec = this.instructions.get(opcode);
-    if (spec === undefined) {
-      const [name, category, ...kinds] = this.table.instructions[opcode]?.split(" ") ?? [];
-      if (name === undefined) return undefined;
-      const operands = kinds.filter((kind) => !kind.startsWith("IdResult")).map((kind) => this.operand(kind));
-      spec = {
-        name,
-        category,
-        declaresType: name.startsWith("OpType") && kinds.includes("IdResult"),
-        hasType: kinds.includes("IdResultType"),
-        hasResult: kinds.includes("IdResult"),
-        operands,
-      };
-      this.instructions.set(opcode, spec);
-    }
-    return spec;
+    if (opcode >= this.instructions.length) return undefined;
+    return (this.instructions[opcode] ??= this.parseInstruction(opcode));
   }
 
   /** `field` is a kind's name with its quantifier, if any. */
@@ -84,22 +72,29 @@ export class Grammar {
     return spec;
   }
 
+  private parseInstruction(opcode: number): InstructionSpec | undefined {
+    const [name, category, ...kinds] = this.table.instructions[opcode]?.split(" ") ?? [];
+    if (name === undefined) return undefined;
+    const operands = kinds.filter((kind) => !kind.startsWith("IdResult")).map((kind) => this.operand(kind));
+    const [hasType, hasResult] = [kinds.includes("IdResultType"), kinds.includes("IdResult")];
+    return { name, category, declaresType: name.startsWith("OpType") && hasResult, hasType, hasResult, operands };
+  }
+
   private parseOperand(field: string): OperandSpec {
     const kind = field.replace(/[?*]$/, "");
     const values = this.table.kinds[kind] ?? coreTable.kinds[kind];
     const parsed = new Map<number, Enumerant>();
+    const parse = (value: number): Enumerant | undefined => {
+      const [name, ...kinds] = values?.enumerants[value]?.split(" ") ?? [];
+      if (name !== undefined) parsed.set(value, { name, operands: kinds.map((each) => this.operand(each)) });
+      return parsed.get(value);
+    };
     return {
       kind,
       form: values === undefined ? (FORMS[kind] ?? Form.Id) : values.isMask ? Form.Mask : Form.Enum,
       optional: kind !== field,
       repeated: field.endsWith("*"),
-      enumerant: (value) => {
-        if (!parsed.has(value)) {
-          const [name, ...kinds] = values?.enumerants[value]?.split(" ") ?? [];
-          if (name !== undefined) parsed.set(value, { name, operands: kinds.map((kind) => this.operand(kind)) });
-        }
-        return parsed.get(value);
-      },
+      enumerant: (value) => parsed.get(value) ?? parse(value),
     };
   }
 }

@@ -35,15 +35,14 @@ function flagsOf(decoration: Decoration, operand: number): Flag {
 export function readAnnotation(reader: Reader): void {
   const { opcode, at } = reader;
   const target = reader.forward(1);
-  const literals: number[] = [];
-  const args = reader.operands(instructionSpec(opcode), 1, literals, true);
+  const { args, literals } = reader.operands(instructionSpec(opcode), 1, true);
 
   if (opcode !== Spv.OpName && opcode !== Spv.OpMemberName) {
     const onMember =
       opcode === Spv.OpMemberDecorate || opcode === Spv.OpMemberDecorateString || opcode === Spv.OpMemberDecorateIdEXT;
-    const [decoration, operand] = onMember ? literals.slice(1) : literals;
+    const decoration: Decoration = literals[Number(onMember)];
     const mark = onMember ? undefined : MARK_DECORATIONS.get(decoration);
-    target.flags |= mark ?? flagsOf(decoration, operand) | Flag.Decorated;
+    target.flags |= mark ?? flagsOf(decoration, literals[Number(onMember) + 1]) | Flag.Decorated;
     reader.module.hasVolatile ||= target.has(Flag.Volatile) && decoration !== Decoration.BuiltIn;
     if (mark !== undefined) return;
   }

@@ -132,8 +132,10 @@ export class FunctionReader {
       }
     }
     block.insert(this.readTerminator(block, opOfCore[reader.opcode]), null);
-    for (const { predecessors } of block.successors) {
-      if (predecessors.length === 0 || predecessors[predecessors.length - 1] !== block) predecessors.push(block);
+    for (const next of block.successors) {
+      // Most blocks have one, and a push would reserve room for many.
+      if (next.predecessors.length === 0) next.predecessors = [block];
+      else if (next.predecessors[next.predecessors.length - 1] !== block) next.predecessors.push(block);
     }
     reader.location = null;
   }

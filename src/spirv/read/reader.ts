@@ -64,8 +64,8 @@ export class Reader {
 
   /** The words from `offset` on. */
   rest(offset: number): number[] {
-    const rest: number[] = [];
-    for (let i = this.at + offset; i < this.end; i++) rest.push(this.words[i]);
+    const rest = new Array<number>(Math.max(this.length - offset, 0));
+    for (let i = 0; i < rest.length; i++) rest[i] = this.words[this.at + offset + i];
     return rest;
   }
 
@@ -130,8 +130,7 @@ export class Reader {
 
   /** Reads the current instruction by its grammar alone. */
   opaque(op: Op, flags: Flag, mayReferAhead = false, spec: InstructionSpec = instructionSpec(this.opcode)): Value {
-    const literals: number[] = [];
-    const args = this.operands(spec, 0, literals, mayReferAhead);
+    const { args, literals } = this.operands(spec, 0, mayReferAhead);
     const type = spec.hasType ? this.type(1) : this.module.types.void;
     const value = this.define(spec.hasResult ? 1 + Number(spec.hasType) : 0, op, type, flags);
     value.literals = literals;
@@ -139,22 +138,23 @@ export class Reader {
     return value;
   }
 
-  /** Returns the ids from operand `first` on, and appends the operands to `literals` with holes for those ids. */
-  operands(spec: InstructionSpec, first: number, literals: number[], mayReferAhead: boolean): Value[] {
+  /** The ids from operand `first` on, and all those operands' words with holes for the ids. */
+  operands(spec: InstructionSpec, first: number, mayReferAhead: boolean): { args: Value[]; literals: number[] } {
     const { decoder, words } = this;
     decoder.decode(this.at, spec);
-    const args: Value[] = [];
-    for (let i = first; i < decoder.count; i++) {
-      const start = decoder.starts[i];
-      if (decoder.specs[i].form === Form.Id) {
-        const arg = this.forward(start - this.at, !mayReferAhead);
-        args.push(arg);
-        literals.push(holeFor(arg.type));
-      } else {
-        for (let at = start; at < decoder.starts[i + 1]; at++) literals.push(words[at]);
-      }
+    const { count, specs, starts } = decoder;
+    const literals = new Array<number>(this.end - starts[first]);
+    for (let i = 0; i < literals.length; i++) literals[i] = words[starts[first] + i];
+
+    let ids = 0;
+    for (let i = first; i < count; i++) if (specs[i].form === Form.Id) ids++;
+    const args = new Array<Value>(ids);
+    for (let i = first, next = 0; next < ids; i++) {
+      if (specs[i].form !== Form.Id) continue;
+      const arg = (args[next++] = this.forward(starts[i] - this.at, !mayReferAhead));
+      literals[starts[i] - starts[first]] = holeFor(arg.type);
     }
-    return args;
+    return { args, literals };
   }
 
   /** Reads a marker, or the instruction that ends one, into the location of what follows. */

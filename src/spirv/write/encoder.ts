@@ -12,11 +12,10 @@ import { MemoryAccess } from "../read/instructions.js";
 import type { SpirvTarget } from "../target.js";
 import { declarationOf } from "../type-declarations.js";
 import { AnnotationWriter } from "./annotations.js";
-import { Words } from "./words.js";
+import type { Words } from "./words.js";
 
 /** Encodes single instructions, and declares the types and constants that passes made as it meets them. */
 export class Encoder {
-  readonly declarations = new Words();
   readonly annotations = new AnnotationWriter();
   /** One more than the highest id written. */
   bound = 1;
@@ -26,6 +25,7 @@ export class Encoder {
   constructor(
     readonly module: Module,
     private readonly target: SpirvTarget,
+    private readonly declarations: Words,
     compact: boolean,
   ) {
     this.compactIds = compact ? new Map() : null;

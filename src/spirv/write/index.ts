@@ -32,15 +32,17 @@ const HEADINGS = new Set([
   Spv.OpSourceExtension,
 ]);
 
+/** In the module's order. They are kept between modules, because a typed array is slow to allocate. */
+const sections = Array.from({ length: 7 }, () => new Words());
+
 /** The module's words, in this machine's byte order. */
 export function writeSpirv(module: Module, options: WriteOptions): Uint32Array {
   const target = module.target as SpirvTarget;
   const { binary } = target;
   const { verbatim } = options;
-  const encoder = new Encoder(module, target, options.compactIds);
+  const [headings, names, processed, decorations, groups, declarations, code] = sections.map((each) => each.reset());
+  const encoder = new Encoder(module, target, declarations, options.compactIds);
   const locations = new LocationWriter(encoder, verbatim);
-  const [headings, names, processed] = [new Words(), new Words(), new Words()];
-  const [decorations, groups, code] = [new Words(), new Words(), new Words()];
 
   // Only non-semantic instructions follow a function, and they do so because they refer to one.
   const late: [Value, Words][] = [];
@@ -50,7 +52,7 @@ export function writeSpirv(module: Module, options: WriteOptions): Uint32Array {
     else if (global.code === Spv.OpDecorationGroup) late.push([global, groups]);
     else if (global.origin > target.functionsStart) late.push([global, code]);
     else if (!encoder.isDeclared(global)) {
-      locations.moveTo(encoder.declarations, global.location, true);
+      locations.moveTo(declarations, global.location, true);
       encoder.declare(global);
     }
   }
@@ -60,14 +62,13 @@ export function writeSpirv(module: Module, options: WriteOptions): Uint32Array {
   encoder.annotations.write(encoder, names, decorations, groups);
   if (encoder.bound > MAX_ID_BOUND && !options.compactIds) return writeSpirv(module, { verbatim, compactIds: true });
 
-  const sections = [headings, names, processed, decorations, groups, encoder.declarations, code];
-  const words = new Uint32Array(sections.reduce((length, section) => length + section.data.length, HEADER_WORDS));
+  const words = new Uint32Array(sections.reduce((length, section) => length + section.length, HEADER_WORDS));
   for (let i = 0; i < HEADER_WORDS; i++) words[i] = binary.words[i];
   if (!verbatim || options.compactIds) words[3] = encoder.bound;
   let at = HEADER_WORDS;
   for (const section of sections) {
-    words.set(section.data, at);
-    at += section.data.length;
+    section.copyTo(words, at);
+    at += section.length;
   }
   return words;
 }
