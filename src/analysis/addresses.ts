@@ -22,7 +22,9 @@ export interface Stride {
 }
 
 export interface Address {
-  readonly root: Value;
+  /** Null for a pointer that was made from an integer, which is then the first stride. */
+  readonly root: Value | null;
+  readonly storage: number;
   /** Which of an array of descriptors. */
   readonly descriptor: Value | null;
   readonly strides: readonly Stride[];
@@ -51,6 +53,8 @@ export function addressOf(pointer: Value, layout: MemoryLayout, staysInBounds: b
     if (stride !== null) strides.push(stride);
   };
 
+  const integer = layout.integerAddress(root);
+  if (integer !== null) advance(integer, 1, false);
   for (const { op, args } of chain) {
     let type = args[0].type.element!;
     for (let i = 1; i < args.length; i++) {
@@ -70,7 +74,8 @@ export function addressOf(pointer: Value, layout: MemoryLayout, staysInBounds: b
       type = type.part(member);
     }
   }
-  return Number.isSafeInteger(offset) ? { root, descriptor, strides, offset } : null;
+  if (!Number.isSafeInteger(offset)) return null;
+  return { root: integer === null ? root : null, storage: pointer.type.storage, descriptor, strides, offset };
 }
 
 function strideOf(index: Value, bytes: number, isBounded: boolean): Stride {
@@ -104,11 +109,25 @@ function smallConstant(value: Value): number {
   return Math.abs(number) <= MAX_SCALE ? number : NaN;
 }
 
+/** A value, and a small constant that only fills low bits which are zero in it. Their sum carries nowhere. */
+function splitLowBits(value: Value): [Value, number] {
+  const { op, args } = value;
+  const at = op === Op.Add || op === Op.Or ? args.findIndex((arg) => smallConstant(arg) >= 0) : -1;
+  return at >= 0 && activeBits(args[at]) <= lowZeros(args[1 - at])
+    ? [args[1 - at], smallConstant(args[at])]
+    : [value, 0];
+}
+
 /** Adds the terms of `scale * value` to `terms`, and returns its constant part. */
 function linearize(value: Value, scale: number, terms: Map<Value, number>, depth: number): number {
   const constant = smallConstant(value) * scale;
   if (Math.abs(constant) <= MAX_SCALE) return constant;
   const { op, args } = value;
+  if (op === Op.ZExt) {
+    // Among wider terms, a narrow one stands for its own zero extension.
+    const [narrow, low] = splitLowBits(args[0]);
+    return addTerm(terms, narrow, scale) + low * scale;
+  }
   if (depth < MAX_DEPTH && args.length === 2 && !value.has(Flag.RelaxedPrecision)) {
     const [a, b] = args;
     // Compilers write `base | 4` for `base + 4` where the two share no bit.
@@ -127,8 +146,8 @@ function linearize(value: Value, scale: number, terms: Map<Value, number>, depth
 }
 
 export function sameBase(a: Address, b: Address): boolean {
-  if (a.root !== b.root || a.descriptor?.leader !== b.descriptor?.leader || a.strides.length !== b.strides.length)
-    return false;
+  if (a.root !== b.root || a.storage !== b.storage || a.descriptor?.leader !== b.descriptor?.leader) return false;
+  if (a.strides.length !== b.strides.length) return false;
   return a.strides.every(({ bytes, window, terms }, i) => {
     const other = b.strides[i];
     if (bytes !== other.bytes || window !== other.window || terms.size !== other.terms.size) return false;
@@ -145,5 +164,5 @@ export function alignmentOf(bytes: number): number {
 /** What the root and the arithmetic alone prove. */
 export function provenAlignment({ root, strides, offset }: Address, layout: MemoryLayout): number {
   const ofStrides = strides.map(({ bytes, multipleOf }) => alignmentOf(bytes * multipleOf));
-  return Math.min(layout.rootAlignment(root), alignmentOf(offset), ...ofStrides);
+  return Math.min(root === null ? MAX_ALIGNMENT : layout.rootAlignment(root), alignmentOf(offset), ...ofStrides);
 }

@@ -98,8 +98,12 @@ export class Costs {
   of(op: Op, result: Type, operand: Type = result, second: Value | null = null): number {
     if (!this.target.supports(op, result) || (operand !== result && !this.target.supports(op, operand)))
       return Infinity;
-    const surcharge = makesNarrowLanes(op, result, operand) && !this.favoursNarrowLanes ? NEW_NARROW_LANES : 0;
-    return this.estimate(op, result, operand, second) + surcharge;
+    return this.estimate(op, result, operand, second);
+  }
+
+  /** What an operation adds where the result is in words and it would bring in narrow lanes. */
+  surcharge(op: Op, result: Type, operand: Type): number {
+    return makesNarrowLanes(op, result, operand) && !this.favoursNarrowLanes ? NEW_NARROW_LANES : 0;
   }
 
   ofValue({ op, type, args }: Value): number {

@@ -189,12 +189,22 @@ export class SliceAnalysis {
     }
   }
 
+  /** It has been described, and as something other than itself. */
+  isComposed(value: Value): boolean {
+    const slices = this.known.get(value);
+    return slices !== undefined && !drawsOn(slices, value);
+  }
+
   /** Most additions are arithmetic, and are not worth describing. */
   private mayCombine({ op, args: [a, b] }: Value): boolean {
-    if (op !== Op.Add) return true;
-    const isField = (operand: Value): boolean =>
-      operand.op === Op.Or || operand.op === Op.And || operand.op === Op.BitInsert;
-    return activeBits(a) <= lowZeros(b) || activeBits(b) <= lowZeros(a) || (isField(a) && isField(b));
+    if (op !== Op.Add || activeBits(a) <= lowZeros(b) || activeBits(b) <= lowZeros(a)) return true;
+    return this.mayHaveGaps(a) || this.mayHaveGaps(b);
+  }
+
+  private mayHaveGaps(value: Value): boolean {
+    const { op, args } = value;
+    if (op === Op.And) return args.some((mask) => mask.isConstant && this.of(mask).length > 2);
+    return op === Op.Or || op === Op.BitInsert || (op === Op.Add && this.isComposed(value));
   }
 
   /** A multiple is a sum of shifted copies. They must not overlap. */

@@ -22,6 +22,10 @@ export class BufferLayout implements MemoryLayout {
   }
 
   /** An element of a structured buffer may be made of halves. A word's own access says that it is aligned. */
+  integerAddress(): null {
+    return null;
+  }
+
   rootAlignment({ args }: Value): number {
     return args.length === 1 ? WORD_BYTES : 1;
   }

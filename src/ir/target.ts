@@ -60,6 +60,8 @@ export interface MemoryLayout {
   memberOffset(struct: Type, member: number): number | undefined;
   /** It points to an array of bindings, each with its own memory. */
   isDescriptorArray(pointer: Value): boolean;
+  /** The integer that a pointer was made from, if it is one that holds a whole address. */
+  integerAddress(pointer: Value): Value | null;
   /** What the address of a variable, or of a pointer of unknown origin, is known to be a multiple of. */
   rootAlignment(root: Value): number;
 

@@ -4,7 +4,7 @@ import { Op } from "../ir/op.js";
 import type { MemoryLayout } from "../ir/target.js";
 import { Kind, Space, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
-import { Capability, Decoration, Spv, StorageClass } from "./grammar/generated/enums.js";
+import { AddressingModel, Capability, Decoration, Spv, StorageClass } from "./grammar/generated/enums.js";
 import { annotationsOf, findDecoration } from "./payload.js";
 import type { SpirvTarget } from "./target.js";
 import { isWritableBlock, Views } from "./views.js";
@@ -46,6 +46,16 @@ export class SpirvLayout implements MemoryLayout {
 
   isDescriptorArray(pointer: Value): boolean {
     return pointer.op === Op.Global && this.needsView(pointer) && pointer.type.element!.kind === Kind.Array;
+  }
+
+  integerAddress({ op, code, args }: Value): Value | null {
+    const isCast = op === Op.Opaque && (code === Spv.OpConvertUToPtr || code === Spv.OpBitcast);
+    return isCast &&
+      args[0].type.kind === Kind.Int &&
+      args[0].type.bits === 64 &&
+      this.target.addressing !== AddressingModel.Physical32
+      ? args[0]
+      : null;
   }
 
   rootAlignment(root: Value): number {

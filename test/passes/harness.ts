@@ -46,6 +46,7 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
       stride: (type) => bytesOf(type.element!),
       memberOffset: (struct, member) => struct.members.slice(0, member).reduce((sum, type) => sum + bytesOf(type), 0),
       isDescriptorArray: () => false,
+      integerAddress: () => null,
       rootAlignment: ({ op }) => (op === Op.Global ? 16 : 1),
       isFragment: ({ type }) => type.space === Space.Buffer && type.element!.bits < 32,
       wideType(_, bytes, alignment) {

@@ -46,6 +46,8 @@ export class Planner {
   readonly types: Types;
   readonly constants: Constants;
   readonly costs: Costs;
+  /** The value that is being spelled is itself a vector of narrow lanes. */
+  hasNarrowLanes = false;
 
   constructor(
     context: Context,
@@ -61,6 +63,7 @@ export class Planner {
     const existing = this.find(op, type, args, literals);
     if (existing !== undefined) return leaf(existing);
     let cost = this.costs.of(op, type, args[0].type, args.length > 1 ? args[1].value : null);
+    if (!this.hasNarrowLanes) cost += this.costs.surcharge(op, type, args[0].type);
     for (let i = 0; i < args.length; i++) if (args.indexOf(args[i]) === i) cost += args[i].cost;
     return { type, cost, value: null, op, args, literals };
   }

@@ -84,9 +84,16 @@ class Repacker {
 
   /** Spares the analysis to what other passes have already made as cheap as it can be: arithmetic, and moves of lanes. */
   private mayGain({ op, args }: Value): boolean {
-    if (op === Op.Add || op === Op.Mul) return args.some((arg) => arg.uses === 1 && cutsBits(arg));
+    if (op === Op.Add || op === Op.Mul) {
+      const [a, b] = args;
+      return (a.uses === 1 && cutsBits(a)) || (b.uses === 1 && cutsBits(b)) || (this.isField(a) && this.isField(b));
+    }
     if (movesLanes(op)) return args.some(cutsBits);
     return this.context.settings.packing !== "auto" || op === Op.And || op === Op.LShr || args.some(movesBits);
+  }
+
+  private isField(value: Value): boolean {
+    return cutsBits(value) || (value.op === Op.Add && this.slices.isComposed(value));
   }
 
   /** A chain is weighed once, at its end. */
@@ -104,6 +111,7 @@ class Repacker {
     if (sameType(first.type, value.type) && sameSlices(slices, this.slices.of(first)))
       return this.context.replace("cancel", value, first);
     const budget = this.weighFreed(value, slices);
+    this.planner.hasNarrowLanes = value.type.bits < 32 && value.type.lanes > 1;
     // An instruction that frees no other can be beaten only by one that does next to nothing.
     const isAlone = this.freed.length === 1 && this.context.settings.packing === "auto" && value.type.bits <= 32;
     const plan = isAlone

@@ -27,8 +27,8 @@ function visit(outer: Value, context: Context): void {
   const op = fuse(outer, inner, source.type, context);
   if (op === null) return;
   if (op === Op.Copy) return context.replace("round-trip", outer, source);
-  const budget = op === Op.Bitcast ? Number.MAX_VALUE : costs.ofValue(outer) + costs.ofValue(inner);
-  if (costs.of(op, outer.type, source.type) <= budget) {
+  const cost = costs.of(op, outer.type, source.type);
+  if (op === Op.Bitcast ? cost < Infinity : cost <= costs.ofValue(outer) + costs.ofValue(inner)) {
     const rule = op === Op.UToF || op === Op.SToF ? "direct-to-float" : "direct";
     return context.replace(rule, outer, builder.emit(op, outer.type, [source]));
   }
@@ -39,10 +39,13 @@ function visit(outer: Value, context: Context): void {
 /** Some devices convert a byte faster while it is still part of a word. */
 function widenFirst(conversion: Value, { builder, costs }: Context): Value | null {
   const { op, type, args } = conversion;
-  if (op !== Op.UToF || args[0].type.bits >= 32 || args[0].op === Op.Load) return null;
+  if (op !== Op.UToF || args[0].type.bits >= 32) return null;
+  const narrow = args[0].op === Op.ZExt ? args[0].args[0] : args[0];
   const words = builder.types.vector(builder.types.int(32), type.lanes);
-  if (costs.of(Op.ZExt, words, args[0].type) + costs.of(op, type, words) >= costs.ofValue(conversion)) return null;
-  return builder.emit(op, type, [builder.emit(Op.ZExt, words, [args[0]])]);
+  const direct = costs.of(op, type, narrow.type);
+  const throughWords = costs.of(Op.ZExt, words, narrow.type) + costs.of(op, type, words);
+  if (narrow.op === Op.Load || direct === Infinity || direct <= throughWords) return null;
+  return builder.emit(op, type, [builder.emit(Op.ZExt, words, [narrow])]);
 }
 
 /** The one conversion from `source` that does the work of both; `Op.Copy` if none is needed. */

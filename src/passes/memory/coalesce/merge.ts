@@ -4,10 +4,10 @@ import { Flag } from "../../../ir/flags.js";
 import { Op } from "../../../ir/op.js";
 import type { Type } from "../../../ir/types.js";
 import type { Value } from "../../../ir/value.js";
-import { build, Planner } from "../../bits/plan.js";
+import { build, Planner, type Plan } from "../../bits/plan.js";
 import { spell } from "../../bits/spell.js";
 import { eraseWithOperands, substitute, type Context } from "../../context.js";
-import { canPointAt, locate, pointAt } from "./pointers.js";
+import { locate, pointAt } from "./pointers.js";
 
 /** One narrow load or store. */
 export interface Piece {
@@ -66,14 +66,19 @@ function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Cont
   const [{ access, address }] = run;
   const [pointer] = access.args;
   const alignment = alignmentAt(address, group, context);
-  let isMisaligned = false;
+  /** What stopped the narrowest merge, which is the nearest miss. */
+  let explain: (() => void) | undefined;
 
   for (const size of SIZES) {
     const count = run.findIndex((piece) => piece.address.offset + piece.bytes === address.offset + size) + 1;
     if (count < 2) continue;
     const type = target.layout.wideType(pointer, size, alignment);
-    isMisaligned ||= type === null && target.layout.wideType(pointer, size, MAX_ALIGNMENT) !== null;
-    if (type === null || !canPointAt(pointer, address, context)) continue;
+    if (type === null && target.layout.wideType(pointer, size, MAX_ALIGNMENT) !== null) {
+      const reason = `its address is proved to be a multiple of only ${alignment}`;
+      explain = () =>
+        context.missed(access, reason, "Make the index a multiple of the wider size, or declare the alignment.");
+    }
+    if (type === null) continue;
     if (settings.bounds === "robust" && target.layout.mayStraddleBounds(pointer)) {
       context.missed(
         access,
@@ -83,21 +88,28 @@ function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Cont
       return run.slice(0, count);
     }
     const pieces = run.slice(0, count);
-    if (merge(pieces, type, alignment, context)) return pieces;
-    const capability = target.missingCapability(pointer.type.element!);
-    if (capability !== undefined) context.needsCapability(access, capability);
+    const excess = merge(pieces, type, alignment, context);
+    if (excess === 0) return pieces;
+    const capability = excess === Infinity ? target.missingCapability(pointer.type.element!) : undefined;
+    explain = () => {
+      if (capability !== undefined) context.needsCapability(access, capability);
+      else if (excess < Infinity)
+        context.missed(access, "on this target a merged access would cost more than it saves", "Try target=generic.");
+    };
   }
-  if (isMisaligned) {
-    context.missed(
-      access,
-      `its address is proved to be a multiple of only ${alignment}`,
-      "Make the index a multiple of the wider size, or declare the alignment.",
-    );
-  }
+  explain?.();
   return [];
 }
 
-function merge(pieces: readonly Piece[], type: Type, alignment: number, context: Context): boolean {
+function storedBits(pieces: readonly Piece[]): Slice[] {
+  const analysis = new SliceAnalysis();
+  const slices: Slice[] = [];
+  for (const { access } of pieces) cut(analysis.of(access.args[1]), 0, Infinity, slices);
+  return slices;
+}
+
+/** Returns 0 once it has merged them. Otherwise, by how much that would cost more than it saves. */
+function merge(pieces: readonly Piece[], type: Type, alignment: number, context: Context): number {
   const { builder, module } = context;
   const [lowest] = pieces;
   const isLoad = lowest.access.op === Op.Load;
@@ -105,26 +117,18 @@ function merge(pieces: readonly Piece[], type: Type, alignment: number, context:
   const anchor = inOrder[isLoad ? 0 : inOrder.length - 1];
   // An earlier merge may have replaced a value that an index was computed from.
   const [address, anchorAddress] = [lowest.access, anchor].map((access) => locate(access, context));
-  if (address === null || anchorAddress === null || !sameBase(address, anchorAddress)) return false;
+  if (address === null || anchorAddress === null || !sameBase(address, anchorAddress)) return Infinity;
   const wide = module.create(lowest.access.op, isLoad ? type : module.types.void, null);
 
   const planner = new Planner(context, () => false);
-  const analysis = new SliceAnalysis();
-  const plans = isLoad
-    ? pieces.map(({ access, address, bytes }) =>
-        spell([bitsOf(wide, (address.offset - lowest.address.offset) * 8, bytes * 8)], access.type, planner),
-      )
-    : [
-        spell(
-          pieces.reduce<Slice[]>((all, { access }) => cut(analysis.of(access.args[1]), 0, Infinity, all), []),
-          type,
-          planner,
-        ),
-      ];
+  const cutOut = ({ access, address: { offset }, bytes }: Piece): Plan =>
+    spell([bitsOf(wide, (offset - lowest.address.offset) * 8, bytes * 8)], access.type, planner);
+  const plans = isLoad ? pieces.map(cutOut) : [spell(storedBits(pieces), type, planner)];
   // Half of the cutting after a load is expected to cancel against what its users do.
   const reshaping = plans.reduce((sum, { cost }) => sum + cost, 0) / (isLoad ? 2 : 1);
   const indexing = context.target.layout.needsView(lowest.access.args[0]) ? INDEX_COST * address.strides.length : 0;
-  if (reshaping + indexing > (pieces.length - 1) * context.costs.of(anchor.op, type)) return false;
+  const excess = reshaping + indexing - (pieces.length - 1) * context.costs.of(anchor.op, type);
+  if (excess > 0) return excess;
 
   context.rewriting(isLoad ? "merge-loads" : "merge-stores", inOrder, () => {
     builder.before(anchor);
@@ -137,5 +141,5 @@ function merge(pieces: readonly Piece[], type: Type, alignment: number, context:
     for (const access of inOrder) eraseWithOperands(access);
     return [pointer, wide];
   });
-  return true;
+  return 0;
 }

@@ -2,8 +2,8 @@
 import { addressOf, alignmentOf, type Address, type Stride } from "../../../analysis/addresses.js";
 import { isNonNegative } from "../../../analysis/known-bits.js";
 import { sizeOf } from "../../../analysis/slices.js";
+import { signed } from "../../../ir/bits.js";
 import type { Builder } from "../../../ir/builder.js";
-import { constantIndex } from "../../../ir/constants.js";
 import { Flag } from "../../../ir/flags.js";
 import { Op } from "../../../ir/op.js";
 import type { Type } from "../../../ir/types.js";
@@ -13,12 +13,6 @@ import type { Context } from "../../context.js";
 export function locate({ args: [pointer] }: Value, { target: { layout } }: Context): Address | null {
   // A buffer that needs a view merges only on the promise that its accesses stay within it.
   return addressOf(pointer, layout, layout.needsView(pointer));
-}
-
-export function canPointAt(pointer: Value, { root, strides }: Address, { target }: Context): boolean {
-  return (
-    !target.layout.needsView(pointer) || (root.op === Op.Global && strides.every(({ index }) => index.type.bits === 32))
-  );
 }
 
 /** Builds before `anchor`, an access at the same base as `access`. */
@@ -34,7 +28,7 @@ export function pointAt(access: Value, address: Address, type: Type, anchor: Val
   }
   const index = indexInView(address, sizeOf(type) / 8, at, builder);
   const path = [...(address.descriptor === null ? [] : [address.descriptor]), constants.index(0), index];
-  const wide = builder.access(target.layout.view(address.root, type), path, type);
+  const wide = builder.access(target.layout.view(address.root!, type), path, type);
   wide.flags |= pointer.flags & Flag.NonUniform;
   return wide;
 }
@@ -55,15 +49,18 @@ function repeat(value: Value, anchor: Value, address: Address, builder: Builder)
 function indexInView({ strides, offset }: Address, size: number, at: (value: Value) => Value, builder: Builder): Value {
   const { constants } = builder;
   const type = builder.types.int(32);
-  const apply = (op: Op, a: Value, b: number): Value => builder.emit(op, type, [a, constants.index(b)]);
+  const apply = (op: Op, a: Value, b: number): Value => builder.emit(op, a.type, [a, constants.splat(a.type, b)]);
+  const resize = (index: Value): Value =>
+    index.type.bits === 32 ? index : builder.emit(index.type.bits < 32 ? Op.SExt : Op.Trunc, type, [index]);
   let bytes = offset;
   const parts = strides.map((stride) => {
     const [value, constant] = withoutAddend(stride);
     // Where the stride is smaller than the unit, the index makes up the rest, and its remainder is part of the constant.
     const divisor = size / Math.min(alignmentOf(stride.bytes), size);
     bytes -= Math.floor(constant / divisor) * divisor * stride.bytes;
-    const shifted =
-      divisor > 1 ? apply(isNonNegative(value) ? Op.LShr : Op.AShr, at(value), Math.log2(divisor)) : at(value);
+    // Less what is added to it the index may be negative, and plus what is taken from it, past the sign bit.
+    const shift = constant > stride.constant || isNonNegative(value) ? Op.LShr : Op.AShr;
+    const shifted = resize(divisor > 1 ? apply(shift, at(value), Math.log2(divisor)) : at(value));
     const scale = (stride.bytes * divisor) / size;
     return scale === 1 ? shifted : apply(Op.Mul, shifted, scale);
   });
@@ -73,6 +70,10 @@ function indexInView({ strides, offset }: Address, size: number, at: (value: Val
 
 /** Neighbours differ in what they add last, and can share the arithmetic on what they add it to. */
 function withoutAddend({ index, constant, terms }: Stride): [Value, number] {
-  const addend = index.op === Op.Add && !terms.has(index) ? constantIndex(index.args[1]) : -1;
-  return addend >= 0 && !terms.has(index.args[1]) ? [index.args[0], constant - addend] : [index, constant];
+  const { op, args, type } = index;
+  const at = op === Op.Add && args[0].isConstant ? 0 : 1;
+  const isSum = (op === Op.Add || op === Op.Sub) && type.bits >= 32 && !terms.has(index);
+  if (!isSum || args[at].op !== Op.Const || terms.has(args[at])) return [index, constant];
+  const addend = Number(signed(args[at].bits, type.bits));
+  return [args[1 - at], op === Op.Add ? constant - addend : constant + addend];
 }
