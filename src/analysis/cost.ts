@@ -106,16 +106,17 @@ export class Costs {
     return makesNarrowLanes(op, result, operand) && !this.favoursNarrowLanes ? NEW_NARROW_LANES : 0;
   }
 
-  ofValue({ op, type, args }: Value): number {
-    return this.estimate(op, type, args.length > 0 ? args[0].type : type, args.length > 1 ? args[1] : null);
+  ofValue(value: Value): number {
+    const { op, type, args } = value;
+    return this.estimate(op, type, args.length > 0 ? args[0].type : type, args.length > 1 ? args[1] : null, value);
   }
 
-  private estimate(op: Op, result: Type, operand: Type, second: Value | null): number {
+  private estimate(op: Op, result: Type, operand: Type, second: Value | null, existing?: Value): number {
     if (this.packing !== "auto") {
       const spelling = spellingOf(op, result, operand);
       if (spelling !== undefined) return spelling.includes(this.packing) ? 1 : UNWANTED;
     }
-    const stated = this.target.cost(op, result, operand);
+    const stated = this.target.cost(op, result, operand, existing);
     if (stated !== undefined) return stated;
     const lanes = busyLanes(op, operand, second);
     return (

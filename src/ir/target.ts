@@ -20,8 +20,11 @@ export interface Target {
   allow(capabilities: readonly Grantable[]): void;
   /** May the module hold `op` with a result, or an operand, of this type? */
   supports(op: Op, type: Type): boolean;
-  /** Where the format itself makes an operation free, or several instructions: how many. See `analysis/cost.ts`. */
-  cost(op: Op, result: Type, operand: Type): number | undefined;
+  /**
+   * Where the format itself makes an operation free, or several instructions: how many. See `analysis/cost.ts`.
+   * An `existing` one may be a part of one of the format's instructions.
+   */
+  cost(op: Op, result: Type, operand: Type, existing?: Value): number | undefined;
   /** The capability that `allow` could grant, if values of this type may only be loaded, stored and resized. */
   missingCapability(type: Type): string | undefined;
   /** The type of a local variable that holds `pointee`. */
