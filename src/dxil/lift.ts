@@ -29,7 +29,11 @@ import { morph, negativeZero, swapHalves } from "./rewriting.js";
 const BREAK_CONDITION = "dx.break.cond";
 
 export function lift(program: Program, resources: Resources): void {
-  for (const variable of program.variables) if (nameOf(variable) === BREAK_CONDITION) variable.flags |= Flag.Volatile;
+  for (const variable of program.variables) {
+    if (nameOf(variable) === BREAK_CONDITION) variable.flags |= Flag.Volatile;
+    // Another library may read it.
+    if (program.isLibrary && variable.type.space === Space.Shared) variable.flags |= Flag.Pinned;
+  }
   const lifter = new Lifter(program, resources);
   for (const func of program.module.functions) lifter.run(func);
 }
@@ -139,8 +143,10 @@ class Lifter {
     const bytes = this.operands(call, 1, 4, this.word);
     if (bytes === null || call.type !== this.word || modeOf(call) !== 0 || this.program.isLibrary) return;
     const field = (base: Value, byte: number): Value[] => [base, bytes[byte], ...this.byteField(byte)];
-    const half = this.make(Op.BitInsert, this.word, field(bytes[0], 1), call);
-    morph(call, Op.BitInsert, field(this.make(Op.BitInsert, this.word, field(half, 2), call), 3), Dx.Pack4x8);
+    const two = this.make(Op.BitInsert, this.word, field(bytes[0], 1), call);
+    const three = this.make(Op.BitInsert, this.word, field(two, 2), call);
+    two.code = three.code = Dx.Pack4x8;
+    morph(call, Op.BitInsert, field(three, 3), Dx.Pack4x8);
   }
 
   private liftUnpack(call: Value): void {

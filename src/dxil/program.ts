@@ -3,7 +3,7 @@ import { UnsupportedModule } from "../ir/errors.js";
 import { Flag } from "../ir/flags.js";
 import { Module } from "../ir/module.js";
 import { Op } from "../ir/op.js";
-import type { Type } from "../ir/types.js";
+import { Space, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
 import type { RawRecord } from "./bitstream/records.js";
 import { Attribute } from "./codes.js";
@@ -42,8 +42,9 @@ const SHADER_FLAGS_TAG = 0;
 const ENTRY_PROPERTIES = 4;
 const NATIVE_LOW_PRECISION = 1n << 23n;
 
+/** Statics and shared memory, whatever linkage DXC gave that. The validator refuses one that is not used. */
 export function isInternal(variable: Value): boolean {
-  return INTERNAL_LINKAGES.includes(variable.literals[VariableField.Linkage]);
+  return variable.type.space === Space.Shared || INTERNAL_LINKAGES.includes(variable.literals[VariableField.Linkage]);
 }
 
 export class Program {

@@ -15,7 +15,7 @@ import { BufferLayout } from "./layout.js";
 import { lift } from "./lift.js";
 import { lower } from "./lower.js";
 import { nameOf } from "./notes.js";
-import { intrinsicsByOp } from "./operations.js";
+import { Dx, intrinsicsByOp } from "./operations.js";
 import { Printer } from "./print.js";
 import type { Program } from "./program.js";
 import { Resources } from "./resources.js";
@@ -76,9 +76,10 @@ export class DxilTarget implements Target {
     return intrinsicsByOp.get(op)?.widths.includes(bits) ?? false;
   }
 
-  /** A call takes its lanes as separate operands. `Bfi` is a shift and then a merge under a mask. */
-  cost(op: Op): number | undefined {
-    return op === Op.Construct ? 0 : op === Op.BitInsert ? 2 : undefined;
+  /** `Bfi` is a shift and then a merge under a mask, but a `pack4x8` does three at once. A call takes lanes as they are. */
+  cost(op: Op, _result: Type, _operand: Type, existing?: Value): number | undefined {
+    if (op === Op.BitInsert) return existing?.code === Dx.Pack4x8 ? 1 / 3 : 2;
+    return op === Op.Construct ? 0 : undefined;
   }
 
   missingCapability(): undefined {

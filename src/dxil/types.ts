@@ -1,8 +1,9 @@
 // LLVM's type table. It keeps the input's entries and their numbers, and grows when a rewrite needs another type.
+import { UnsupportedModule } from "../ir/errors.js";
 import type { Module } from "../ir/module.js";
 import { Op } from "../ir/op.js";
 import { Kind, Space, type Type } from "../ir/types.js";
-import type { Value } from "../ir/value.js";
+import { sameLiterals, type Value } from "../ir/value.js";
 import { AddressSpace, TypeCode } from "./codes.js";
 import { addNote } from "./notes.js";
 
@@ -66,7 +67,10 @@ export class TypeTable {
 
   private find(code: TypeCode, parts: readonly Type[], name?: string): Type {
     const operands = [0, ...parts.map((part) => this.numberOf(part))];
-    return this.known.get(keyOf(code, operands, name)) ?? this.add(code, operands, name);
+    const type = this.known.get(keyOf(code, operands, name)) ?? this.add(code, operands, name);
+    if (name !== undefined && !sameLiterals(type.declaration!.literals, operands))
+      throw new UnsupportedModule(`it gives ${name} members of its own`);
+    return type;
   }
 
   private declare(type: Type): void {
