@@ -1,6 +1,6 @@
 // The command-line arguments that the benchmarks and the corpus check have in common.
 import { readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 
 /** npm starts scripts in the package's folder, and says where the user was. */
@@ -40,7 +40,7 @@ export interface CorpusFlags {
 
 export function corpusCommand(name: string) {
   return new Command(name)
-    .argument("<folder>", "a folder with a subfolder of .spv files for each set", userPath)
+    .argument("<folder>", "a folder with a subfolder of .spv or .dxil files for each set", userPath)
     .option("--sets <names>", "only these subfolders", commaList)
     .option("--every <n>", "only every nth module of each set", positiveInteger, 1)
     .option("--match <regexp>", "only modules whose file names match", (text) => new RegExp(text))
@@ -51,6 +51,8 @@ export interface CorpusSet {
   name: string;
   files: string[];
 }
+
+export const isDxilSet = ({ files }: CorpusSet) => files[0].endsWith(".dxil");
 
 /** The modules that a parsed `corpusCommand` selects. Selecting none is an error, lest an empty run pass. */
 export function selectedSets(command: Command): CorpusSet[] {
@@ -68,12 +70,14 @@ export function selectedSets(command: Command): CorpusSet[] {
     .map((name) => ({
       name,
       files: list(join(folder, name))
-        .filter((entry) => entry.name.endsWith(".spv") && (match?.test(entry.name) ?? true))
+        .filter((entry) => /\.(spv|dxil)$/.test(entry.name) && (match?.test(entry.name) ?? true))
         .map((entry) => join(folder, name, entry.name))
         .sort()
         .filter((_, index) => index % every === 0),
     }))
     .filter(({ files }) => files.length > 0);
-  if (selected.length === 0) command.error(`No .spv file is selected in the subfolders of ${folder}`);
+  if (selected.length === 0) command.error(`No module is selected in the subfolders of ${folder}`);
+  const mixed = selected.find(({ files }) => new Set(files.map((file) => extname(file))).size > 1);
+  if (mixed) command.error(`The set ${mixed.name} holds both SPIR-V and DXIL`);
   return selected;
 }

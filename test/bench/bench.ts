@@ -6,6 +6,7 @@ import { requireTools } from "../support/install.js";
 import {
   commaList,
   corpusCommand,
+  isDxilSet,
   listOf,
   selectedSets,
   type CorpusFlags,
@@ -13,6 +14,7 @@ import {
   type Query,
 } from "./arguments.js";
 import { remembered } from "./cache.js";
+import { compareDxil } from "./dxil.js";
 import { compareMachineCode } from "./machine-code.js";
 import { conditions, warmCpuMs } from "./measure.js";
 import { runPeer } from "./peer.js";
@@ -27,7 +29,7 @@ interface Flags extends CorpusFlags {
 }
 
 const command = corpusCommand("bench")
-  .description("Measures CPU time and output size beside spirv-opt.")
+  .description("Measures CPU time and output size beside spirv-opt, or for DXIL beside LLVM's opt.")
   .option(
     "--modes <names>",
     "none: against no passes; optimize: against -O; machine-code: AMD code size",
@@ -152,9 +154,14 @@ async function compare(sets: CorpusSet[], mode: Mode) {
   printTable(rows.map(leftRow));
 }
 
-const sets = selectedSets(command);
+const selected = selectedSets(command);
+const sets = selected.filter((set) => !isDxilSet(set));
+const dxilSets = flags.modes.includes("optimize") ? selected.filter(isDxilSet) : [];
 await requireTools(flags.modes.includes("machine-code") ? ["spirv-tools", "lavapipe", "radv"] : ["spirv-tools"]);
 console.log(`${conditions()}${flags.reusePeer ? ". The peer's figures may be from an earlier run" : ""}\n`);
-if (flags.modes.includes("none")) await compare(sets, { options: { preset: "none" }, peerFlags: [] });
-if (flags.modes.includes("optimize")) await compare(sets, { options: flags.options, peerFlags: ["-O"] });
-if (flags.modes.includes("machine-code")) await compareMachineCode(sets, flags.options);
+if (sets.length > 0) {
+  if (flags.modes.includes("none")) await compare(sets, { options: { preset: "none" }, peerFlags: [] });
+  if (flags.modes.includes("optimize")) await compare(sets, { options: flags.options, peerFlags: ["-O"] });
+  if (flags.modes.includes("machine-code")) await compareMachineCode(sets, flags.options);
+}
+if (dxilSets.length > 0) await compareDxil(dxilSets, flags.options);

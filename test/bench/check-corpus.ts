@@ -7,7 +7,8 @@ import { Tinypool } from "tinypool";
 import { makeTempFolder } from "../support/folders.js";
 import { requireTools } from "../support/install.js";
 import type { Fault } from "../support/listing.js";
-import { corpusCommand, listOf, selectedSets, type CorpusFlags } from "./arguments.js";
+import { corpusCommand, isDxilSet, listOf, selectedSets, type CorpusFlags } from "./arguments.js";
+import { checkDxil } from "./check-dxil.js";
 import type { CheckName, Task, Verdicts } from "./corpus-worker.js";
 import { printTable } from "./table.js";
 
@@ -96,12 +97,19 @@ function printFailures(outcomes: Outcome[]) {
 }
 
 const sets = selectedSets(command);
+const spirvSets = sets.filter((set) => !isDxilSet(set));
+const dxilSets = prepare ? [] : sets.filter(isDxilSet);
 await requireTools(checks.includes("run") ? ["spirv-tools", "lavapipe"] : ["spirv-tools"]);
+if (dxilSets.length > 0) await requireTools(["dxc", "llvm"]);
 const keepIn = makeTempFolder();
 const outcomes = await checkAll(
-  sets.flatMap(({ name, files }) => files.map((file) => ({ set: name, file }))),
+  spirvSets.flatMap(({ name, files }) => files.map((file) => ({ set: name, file }))),
   keepIn,
 );
+for (const { name: set, files } of dxilSets) {
+  const all = await checkDxil(files, { checks, options, server }, join(keepIn, set));
+  outcomes.push(...all.map((verdicts, i) => ({ set, name: basename(files[i]), verdicts })));
+}
 
 if (printFailures(outcomes) > 0) process.exitCode = 1;
 if (!prepare) {

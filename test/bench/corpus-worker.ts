@@ -66,7 +66,7 @@ async function referenceFor(input: Uint8Array) {
 }
 
 /** Numbers and quoted ids are blanked in `what`, so that messages about different modules group together. */
-function faultFrom(message: string): Fault {
+export function faultFrom(message: string): Fault {
   const what = message
     .split("\n", 1)[0]
     .replace(/^error: (line )?\d+: /, "")
@@ -108,7 +108,7 @@ const judges: Record<CheckName, (input: Uint8Array, output: Uint8Array, options:
   },
 };
 
-async function optimized(input: Uint8Array<ArrayBuffer>, options: Query, server?: string): Promise<Uint8Array> {
+export async function optimized(input: Uint8Array<ArrayBuffer>, options: Query, server?: string): Promise<Uint8Array> {
   if (!server) return (await import("shaderopt")).optimize(input, options).module;
   const response = await fetch(new URL(`/v1/optimize?${new URLSearchParams(options)}`, server), {
     method: "POST",
@@ -119,7 +119,7 @@ async function optimized(input: Uint8Array<ArrayBuffer>, options: Query, server?
   return new Uint8Array(await response.arrayBuffer());
 }
 
-function messageOf(error: unknown): string {
+export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   return error.cause ? `${error.message}\n${messageOf(error.cause)}` : error.message;
 }

@@ -1,4 +1,4 @@
-// Measures spirv-opt, one process a module, as a build runs it.
+// Measures a peer, one process a module, as a build runs it.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { count, type Counts } from "../support/binary.js";
@@ -34,11 +34,17 @@ export interface PeerResult {
 
 const emptyModule = "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450";
 
-/** The peer's result for each file. */
+/** spirv-opt's result for each file. */
 export function runPeer(files: readonly string[], flags: readonly string[]): PeerResult[] {
+  const results = timeEach(["spirv-opt", ...flags], assemble(emptyModule, "spv1.0"), files);
+  return results.map(({ cpuMs, output }) => ({ cpuMs, output: output && count(output) }));
+}
+
+/** Runs a command on each file. Its time on `empty`, without its flags, is taken off. */
+export function timeEach([program, ...flags]: readonly string[], empty: Uint8Array, files: readonly string[]) {
   return withTempFolder((cwd) => {
-    writeFileSync(join(cwd, "empty"), assemble(emptyModule, "spv1.0"));
-    const command = ["bash", "-ec", timingLoop, "bash", pathOf("spirv-opt"), ...flags];
+    writeFileSync(join(cwd, "empty"), empty);
+    const command = ["bash", "-ec", timingLoop, "bash", pathOf(program), ...flags];
     const options = { cwd, input: `${files.join("\n")}\n`, env: { ...process.env, LC_ALL: "C" } };
     const lines = runWithin(cpuSecondsPerModule, command, options).toString().split("\n");
     const spentSoFar = [0, ...lines.filter((_, i) => i % 2 === 1).map(sumOfTimes)];
@@ -47,7 +53,7 @@ export function runPeer(files: readonly string[], flags: readonly string[]): Pee
       const output = join(cwd, String(index));
       return {
         cpuMs: afterModule - afterEmpty - (afterEmpty - before),
-        output: existsSync(output) ? count(readFileSync(output)) : null,
+        output: existsSync(output) ? readFileSync(output) : null,
       };
     });
   });

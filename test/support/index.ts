@@ -1,4 +1,5 @@
 export { count } from "./binary.js";
+export { assembleDxil, compileHlsl, inspectDxil } from "./dxc.js";
 export {
   describeWith,
   expectSameBehaviour,
@@ -7,6 +8,7 @@ export {
   expectValid,
 } from "./expectations.js";
 export { runOnLavapipe } from "./lavapipe.js";
+export { runOnLlvm } from "./llvm.js";
 export { machineInstructions } from "./radv.js";
 export { startRedis, type RedisServer } from "./redis.js";
 export { assemble, casePath, caseRunFlags, compileGlsl, loadCase, spirvDis } from "./shaders.js";

@@ -25,15 +25,19 @@ function installers(name: ToolName) {
 
 function install(name: ToolName) {
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-  for (const commands of installers(name)) {
+  const attempt = (how: string, step: () => void) => {
     if (!problemWith(name)) return;
-    console.error(`Installing ${name} with ${commands[0][0]}`);
+    console.error(`Installing ${name} ${how}`);
     try {
-      for (const [program, ...args] of commands) run(program, args, { env });
+      step();
     } catch (error) {
       console.error((error as Error).message);
     }
-  }
+  };
+  for (const commands of installers(name))
+    attempt(`with ${commands[0][0]}`, () => commands.forEach(([program, ...args]) => run(program, args, { env })));
+  const { finish } = tools[name];
+  if (finish) attempt(`in ${prefixOf(name)}`, finish);
 }
 
 /** For each tool that cannot be used, what is wrong and the command that mends it. */

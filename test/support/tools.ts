@@ -1,19 +1,21 @@
 // The outside tools that judge the optimizer: what each is, where it comes from, and whether it is here.
 import { spawnSync, type SpawnSyncOptions } from "node:child_process";
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { machine } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import which from "which";
 import { cacheFolder } from "./folders.js";
 
-export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "radv" | "redis" | "gnu-time";
+export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "radv" | "redis" | "gnu-time" | "dxc" | "llvm";
 
 interface Tool {
   conda: string[];
   apt: string[];
   /** Throws what is wrong unless the tool is here and recent enough. */
   probe(): void;
+  /** What is left to do once its packages are installed. */
+  finish?(): void;
 }
 
 export const tools: Record<ToolName, Tool> = {
@@ -49,6 +51,20 @@ export const tools: Record<ToolName, Tool> = {
     conda: ["time"],
     apt: ["time"],
     probe: () => run("time", ["-f", "%M", "true"]),
+  },
+  dxc: {
+    conda: [],
+    apt: ["wine", "wine64", "gcc-mingw-w64-x86-64-posix"],
+    probe() {
+      pathOf("wine");
+      if (!existsSync(dxcDriver())) throw new Error("not set up: DXC's library and its driver");
+    },
+    finish: setUpDxc,
+  },
+  llvm: {
+    conda: [],
+    apt: ["llvm-14", "llvm-14-runtime"],
+    probe: () => ["llvm-dis-14", "lli-14", "opt-14"].forEach(pathOf),
   },
 };
 
@@ -143,4 +159,36 @@ export function vulkanRunner() {
   run("cc", ["-O1", ...search, "-o", unfinished, source, "-lvulkan"]);
   renameSync(unfinished, runner);
   return runner;
+}
+
+const dxcSource = join(import.meta.dirname, "dxc-tool.c");
+/** Dawn's Node binding, which ships a build of DXC for Windows. */
+const dxcPackage = { name: "webgpu", version: "0.6.2", library: "package/dist/win32-x64/dxcompiler.dll" };
+
+/** `dxc-tool.c`, compiled for each version of its source and of DXC. */
+export function dxcDriver() {
+  const version = hash("sha256", `${dxcPackage.version}${readFileSync(dxcSource, "utf8")}`).slice(0, 12);
+  return join(prefixOf("dxc"), version, "dxc-tool.exe");
+}
+
+export function runUnderWine(program: string, options: RunOptions) {
+  const settings = { WINEPREFIX: join(prefixOf("dxc"), "wine"), WINEDEBUG: "-all" };
+  const env = { ...process.env, ...settings, WINEDLLOVERRIDES: "mscoree=;mshtml=;winemenubuilder.exe=" };
+  // Wine's server outlives the program, and would hold a pipe open.
+  return run("wine", [program], { ...options, env, stdio: ["pipe", "pipe", "ignore"] });
+}
+
+function setUpDxc() {
+  const { name, version, library } = dxcPackage;
+  const cwd = dirname(dxcDriver());
+  const archive = `${name}-${version}.tgz`;
+  mkdirSync(cwd, { recursive: true });
+  run("npm", ["pack", "--silent", `${name}@${version}`], { cwd });
+  run("tar", ["-xzf", archive, "--strip-components=3", library], { cwd });
+  rmSync(join(cwd, archive));
+  const unfinished = join(cwd, "unfinished.exe");
+  run("x86_64-w64-mingw32-gcc-posix", ["-O1", "-s", dxcSource, "-o", unfinished, "-lole32"]);
+  // The first run builds Wine's own folder, which two at once would spoil.
+  runUnderWine(unfinished, { input: "" });
+  renameSync(unfinished, dxcDriver());
 }

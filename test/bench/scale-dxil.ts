@@ -1,0 +1,52 @@
+// npm run bench:scale:dxil. See docs/dxil.md.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { flagsFor, generateHlsl } from "../dxil/programs.js";
+import { compileHlsl } from "../support/dxc.js";
+import { requireTools } from "../support/install.js";
+import { dxcDriver } from "../support/tools.js";
+import { optimizerOptions, userPath, type Query } from "./arguments.js";
+import { remembered } from "./cache.js";
+import { dxilColumns, llvmPeer, measureDxil } from "./dxil.js";
+import { conditions } from "./measure.js";
+import { printTable } from "./table.js";
+
+/** These give about 100 KB and 1 MB. */
+const statements = [780, 7800];
+const limits = { ratio: 15, ofPeer: 0.5 };
+
+const flags = new Command("bench:scale:dxil")
+  .description("Measures time on DXC's output of about 100 KB and 1 MB, beside LLVM's opt.")
+  .option("--keep <folder>", "write the shaders here, laid out as a corpus", userPath)
+  .addOption(optimizerOptions)
+  .parse()
+  .opts<{ keep?: string; options: Query }>();
+
+/** DXC is slow on the larger, so its output is kept. */
+async function compiled(count: number) {
+  const shader = { source: generateHlsl(1, count, 6), flags: `${flagsFor(6)} -O3` };
+  const text = await remembered([dxcDriver(), shader.source, shader.flags], () =>
+    compileHlsl([shader])[0].toString("base64"),
+  );
+  const module = Buffer.from(text, "base64");
+  if (flags.keep) {
+    mkdirSync(join(flags.keep, "dxil"), { recursive: true });
+    writeFileSync(join(flags.keep, "dxil", `${count}.dxil`), module);
+  }
+  return module;
+}
+
+await requireTools(["spirv-tools", "dxc", "llvm"]);
+console.log(`${conditions()}\nThe peer is ${llvmPeer.join(" ")}\n`);
+const modules = await Promise.all(statements.map(compiled));
+const results = modules.map((module) => measureDxil([module], flags.options));
+printTable(results.map((result, i) => ({ statements: statements[i], ...dxilColumns(result) })));
+
+const ratio = results[1].ourMs / results[0].ourMs;
+const within = ratio <= limits.ratio && results.every(({ ourMs, peerMs }) => ourMs <= limits.ofPeer * peerMs);
+const verdict = within ? "met" : "EXCEEDED";
+console.log(
+  `The larger takes ${ratio.toFixed(1)} times as long. Limits of ${limits.ratio} times, and ${limits.ofPeer} of the peer: ${verdict}`,
+);
+if (!within) process.exitCode = 1;
