@@ -76,10 +76,9 @@ export class DxilTarget implements Target {
     return intrinsicsByOp.get(op)?.widths.includes(bits) ?? false;
   }
 
-  /** `Bfi` is a shift and then a merge under a mask, but a `pack4x8` does three at once. A call takes lanes as they are. */
+  /** One `pack4x8` does three inserts. */
   cost(op: Op, _result: Type, _operand: Type, existing?: Value): number | undefined {
-    if (op === Op.BitInsert) return existing?.code === Dx.Pack4x8 ? 1 / 3 : 2;
-    return op === Op.Construct ? 0 : undefined;
+    return op === Op.BitInsert && existing?.code === Dx.Pack4x8 ? 1 / 3 : undefined;
   }
 
   missingCapability(): undefined {
