@@ -146,11 +146,16 @@ function linearize(value: Value, scale: number, terms: Map<Value, number>, depth
 }
 
 export function sameBase(a: Address, b: Address): boolean {
+  return sameSum(a, b) && a.strides.every(({ window }, i) => window === b.strides[i].window);
+}
+
+/** The same base, unless an index wraps between the two. */
+export function sameSum(a: Address, b: Address): boolean {
   if (a.root !== b.root || a.storage !== b.storage || a.descriptor?.leader !== b.descriptor?.leader) return false;
   if (a.strides.length !== b.strides.length) return false;
-  return a.strides.every(({ bytes, window, terms }, i) => {
+  return a.strides.every(({ bytes, terms }, i) => {
     const other = b.strides[i];
-    if (bytes !== other.bytes || window !== other.window || terms.size !== other.terms.size) return false;
+    if (bytes !== other.bytes || terms.size !== other.terms.size) return false;
     for (const [value, scale] of terms) if (other.terms.get(value) !== scale) return false;
     return true;
   });

@@ -26,6 +26,10 @@ export class BufferLayout implements MemoryLayout {
     return null;
   }
 
+  missingCapability(): undefined {
+    return undefined;
+  }
+
   rootAlignment({ args }: Value): number {
     return args.length === 1 ? WORD_BYTES : 1;
   }

@@ -72,6 +72,8 @@ export interface MemoryLayout {
   isFragment(pointer: Value): boolean;
   /** The type of one access to `bytes` bytes where `pointer` points, if there may be one at that alignment. */
   wideType(pointer: Value, bytes: number, alignment: number): Type | null;
+  /** The capability, if any, for want of which there may be no such access. */
+  missingCapability(pointer: Value, bytes: number): string | undefined;
   /** At the end of its range, such an access might not behave as its pieces did. */
   mayStraddleBounds(pointer: Value): boolean;
   /** `Op.Offset` cannot change this pointer's type, so a wider access goes through `view`. */

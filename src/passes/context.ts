@@ -5,7 +5,7 @@ import { Flag } from "../ir/flags.js";
 import type { Func } from "../ir/function.js";
 import type { Module } from "../ir/module.js";
 import { Op } from "../ir/op.js";
-import type { Target } from "../ir/target.js";
+import { GRANTABLE, type Target } from "../ir/target.js";
 import type { Value } from "../ir/value.js";
 import type { Remarks, Tally } from "./remarks.js";
 
@@ -74,7 +74,10 @@ export class Context {
   }
 
   needsCapability(value: Value, capability: string): void {
-    this.missed(value, `needs the ${capability} capability`, `If the device has it, pass allow=${capability}.`);
+    const remedy = GRANTABLE.some((name) => name === capability)
+      ? `pass allow=${capability}`
+      : "compile the shader to declare it";
+    this.missed(value, `needs the ${capability} capability`, `If the device has it, ${remedy}.`);
   }
 
   /** Puts `replacement` in the place of `old`, and erases that with whatever only it needed. */

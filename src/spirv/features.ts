@@ -126,6 +126,10 @@ class Usage {
     else this.computed |= this.numbersIn(type);
 
     if (op === Op.TypeDeclaration) return;
+    // A cast of a pointer counts as computing with what it points to.
+    if (op === Op.Offset || (op === Op.Opaque && value.code === Spv.OpBitcast)) {
+      this.computed |= this.numbersBehind(type) | this.numbersBehind(args[0].type);
+    }
     if (op === Op.DebugValue) this.debugValues.push(value);
     if (op === Op.Opaque) this.opcodes.add(value.code);
     const onlyConstants = moves || value.has(Flag.Debug);
@@ -159,7 +163,13 @@ class Usage {
     const capability = arithmeticCapability(type);
     if (capability !== undefined) return 1 << ARITHMETIC.indexOf(capability);
     const parts = type.kind === Kind.Struct ? type.members : type.isComposite ? [type.element!] : [];
-    return parts.reduce((numbers, part) => numbers | this.numbersIn(part), 0);
+    return parts.reduce((numbers, part) => numbers | this.numbersBehind(part), 0);
+  }
+
+  /** As the validator looks: through a pointer too, unless that was declared ahead and so may lead in a circle. */
+  private numbersBehind(type: Type): number {
+    if (type.kind !== Kind.Pointer) return this.numbersIn(type);
+    return type.declaration?.args.length === 2 ? 0 : this.numbersBehind(type.element!);
   }
 }
 

@@ -83,10 +83,26 @@ export class SpirvLayout implements MemoryLayout {
   wideType(pointer: Value, bytes: number, alignment: number): Type | null {
     const { types } = this.module;
     if (this.needsView(pointer) && !this.mayHaveView(pointer)) return null;
-    if (bytes === 2) return alignment >= 2 && this.holdsShorts(pointer.type.storage) ? types.int(16) : null;
+    if (this.missingCapability(pointer, bytes) !== undefined) return null;
+    if (bytes === 2) return alignment >= 2 ? types.int(16) : null;
     // Only a buffer address may be less aligned than the vector that it points to.
     const needed = pointer.type.storage === StorageClass.PhysicalStorageBuffer ? 4 : bytes === 12 ? Infinity : bytes;
     return bytes % 4 === 0 && alignment >= needed ? types.vector(types.int(32), bytes / 4) : null;
+  }
+
+  missingCapability(pointer: Value, bytes: number): string | undefined {
+    const { target } = this;
+    const holdsShorts =
+      !target.structured ||
+      target.declares(Capability.StorageBuffer16BitAccess) ||
+      target.declares(Capability.UniformAndStorageBuffer16BitAccess);
+    if (bytes === 2 && !holdsShorts) return "StorageBuffer16BitAccess";
+    // To cast a pointer is to compute with what it points to.
+    if (this.needsView(pointer)) return undefined;
+    return (
+      target.missingCapability(pointer.type.element!) ??
+      (bytes === 2 ? target.missingCapability(this.module.types.int(16)) : undefined)
+    );
   }
 
   view(variable: Value, element: Type): Value {
@@ -99,15 +115,6 @@ export class SpirvLayout implements MemoryLayout {
     return (
       pointer.op === Op.Global && isWritableBlock(pointer) && !this.target.declares(Capability.Shader64BitIndexingEXT)
     );
-  }
-
-  private holdsShorts(storage: StorageClass): boolean {
-    const { target } = this;
-    if (!target.structured) return target.declares(Capability.Int16);
-    const inBuffers =
-      target.declares(Capability.StorageBuffer16BitAccess) ||
-      target.declares(Capability.UniformAndStorageBuffer16BitAccess);
-    return inBuffers && storage !== StorageClass.CrossWorkgroup;
   }
 
   private extent(type: Type): Extent {

@@ -47,6 +47,7 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
       memberOffset: (struct, member) => struct.members.slice(0, member).reduce((sum, type) => sum + bytesOf(type), 0),
       isDescriptorArray: () => false,
       integerAddress: () => null,
+      missingCapability: () => undefined,
       rootAlignment: ({ op }) => (op === Op.Global ? 16 : 1),
       isFragment: ({ type }) => type.space === Space.Buffer && type.element!.bits < 32,
       wideType(_, bytes, alignment) {

@@ -118,6 +118,14 @@ class Repacker {
       ? spellDirectly(slices, value.type, this.planner)
       : spell(slices, value.type, this.planner, budget);
     if (plan.cost < budget) this.replace(plan.cost === 0 ? "cancel" : "respell", value, plan);
+    else if (this.context.costs.favoursNarrowLanes) this.noteNarrowField(value, slices);
+  }
+
+  /** A byte or half of a word could have been spelled as a narrow value, had the module the capability. */
+  private noteNarrowField(value: Value, [{ fill, from, width }, ...rest]: Slices): void {
+    const isField = fill === Fill.Bits && (width === 8 || width === 16) && from % width === 0 && rest.length === 1;
+    const capability = isField ? this.context.target.missingCapability(this.planner.types.int(width)) : undefined;
+    if (capability !== undefined) this.context.needsCapability(value, capability);
   }
 
   /** A conversion to float from an extended field may do better to convert the field itself. */

@@ -93,6 +93,7 @@ function liftType(reader: Reader): Type {
       const type = promised?.kind === Kind.Pointer ? promised : pointerIn(reader, reader.word(2));
       if (type.storage !== reader.word(2)) reader.fail("its storage class is not the one declared ahead");
       type.element = partType(reader, 3);
+      if (type !== promised) type.depth = type.element.depth + 1;
       types.internPointer(type);
       return type;
     }

@@ -3,7 +3,7 @@
 // - loads move up to the first of them and stores down to the last, past nothing that may touch their bytes;
 // - a buffer that the device checks against a range is left alone unless the request gives leave, since a word that
 //   straddles the end of the range reads as zero where its first bytes did not.
-import { sameBase } from "../../../analysis/addresses.js";
+import { sameBase, sameSum } from "../../../analysis/addresses.js";
 import { isVolatile, overlap, Overlap, rootOf } from "../../../analysis/aliasing.js";
 import { sizeOf } from "../../../analysis/slices.js";
 import type { Block } from "../../../ir/block.js";
@@ -58,7 +58,7 @@ function intersect(a: Piece, b: Piece): boolean {
 class Scan {
   private open: Group[] = [];
   /** Pieces that were left alone because their group had to close. */
-  private stranded: Piece[] = [];
+  private readonly stranded: Piece[] = [];
   private position = 0;
 
   constructor(private readonly context: Context) {}
@@ -135,20 +135,29 @@ class Scan {
   }
 
   private explainStranded(pieces: readonly Piece[]): void {
-    const touch = (a: Piece, b: Piece): boolean => a.address.offset + a.bytes === b.address.offset;
-    const areNeighbours = (a: Piece, b: Piece): boolean =>
-      a.access.op === b.access.op && (touch(a, b) || touch(b, a)) && sameBase(a.address, b.address);
-    const parted = pieces.find((piece) => this.stranded.some((earlier) => areNeighbours(earlier, piece)));
-    if (parted !== undefined) {
-      const reason = `${parted.access.op === Op.Load ? "a store" : "an access"} or barrier that may touch the same memory lies between it and its neighbour`;
-      this.context.missed(
-        parted.access,
-        reason,
-        "Put the accesses next to each other, or declare the buffers restrict.",
-      );
+    for (const piece of pieces) {
+      const neighbour = this.stranded.find((earlier) => areNeighbours(earlier, piece));
+      if (neighbour === undefined) continue;
+      const [reason, hint] = sameBase(neighbour.address, piece.address) ? PARTED : MAY_WRAP;
+      this.context.missed(piece.access, reason, hint);
+      break;
     }
-    this.stranded = [...this.stranded, ...pieces].slice(-MAX_OPEN_GROUPS);
+    for (const piece of pieces) if (this.stranded.push(piece) > MAX_OPEN_GROUPS) this.stranded.shift();
   }
+}
+
+const PARTED = [
+  "a store, load or barrier that may touch the same memory lies between it and its neighbour",
+  "Put the accesses next to each other, or declare the buffers restrict.",
+];
+const MAY_WRAP = [
+  "its 32-bit index may wrap between it and its neighbour",
+  "Make the index a multiple of the wider size, or 64 bits wide.",
+];
+
+function areNeighbours(a: Piece, b: Piece): boolean {
+  const touch = a.address.offset + a.bytes === b.address.offset || b.address.offset + b.bytes === a.address.offset;
+  return touch && a.access.op === b.access.op && sameSum(a.address, b.address);
 }
 
 /** May `pointer` reach any byte at the group's base, including those of pieces yet to come? */

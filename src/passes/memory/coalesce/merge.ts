@@ -78,6 +78,8 @@ function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Cont
       explain = () =>
         context.missed(access, reason, "Make the index a multiple of the wider size, or declare the alignment.");
     }
+    const lacking = type === null ? target.layout.missingCapability(pointer, size) : undefined;
+    if (lacking !== undefined) explain = () => context.needsCapability(access, lacking);
     if (type === null) continue;
     if (settings.bounds === "robust" && target.layout.mayStraddleBounds(pointer)) {
       context.missed(
