@@ -114,6 +114,13 @@ describePass("share-outputs", {
     - %r = extract i32 %both [0]
     + %r = mul i32 %a, %b
       use %r`,
+  "keeps a wide multiply ahead of its users when another loses its high word": `
+    - %unsigned = umulwide {i32, i32} %a, %b
+      %signed = smulwide {i32, i32} %a, %b
+      %high = extract i32 %signed [1]
+    - %low = extract i32 %unsigned [0]
+    + %low = extract i32 %signed [0]
+      use %high, %low`,
   "divides once where the target can": `
     - %r = urem i32 %a, %b
     - %q = udiv i32 %a, %b
@@ -135,6 +142,15 @@ describePass("share-outputs", {
     + %0 = mul i32 %q, %b
     + %r = sub i32 %a, %0
       use %q, %r`,
+  "withdraws a quotient's promise to be exact": [
+    withoutDivRem,
+    `- %q = udiv i32 %a, %b !nuw
+     - %r = urem i32 %a, %b
+     + %q = udiv i32 %a, %b
+     + %0 = mul i32 %q, %b
+     + %r = sub i32 %a, %0
+       use %q, %r`,
+  ],
   "keeps the shorter form for size": [
     { ...withoutDivRem, preset: "size" },
     "%q = udiv i32 %a, %b\n%r = urem i32 %a, %b\nuse %q, %r",

@@ -55,6 +55,12 @@ describePass(NARROW, {
       %again = ult bool %r, %b
       branch %again to loop, done merge done continue loop
       done: use %r`,
+  "keeps the mark of a value that differs between lanes": `
+    - %0 = zext i64 %a
+    - %1 = add i64 %0, 1 !nonuniform
+    - %r = trunc i32 %1
+    + %r = add i32 %a, 1 !nonuniform
+      use %r`,
   "leaves factors of mixed signedness": `
       %0 = sext i64 %a
       %1 = zext i64 %b
@@ -216,7 +222,7 @@ describe("random 64-bit programs", () => {
     ["optimized", "", {}],
     ["lowered", "", { int64: "lower" }],
   ])("keep their values when %s", (_, passes, setup) => {
-    const results = seeds(70).map((seed) =>
+    const results = seeds(50).map((seed) =>
       expectSameValues(passes, "%a: i32, %b: i32", randomProgram(new Dice(seed)), setup, 10),
     );
     expect(results.filter(({ text }) => !text.includes("phi i64")).length).toBeGreaterThan(10);

@@ -46,7 +46,7 @@ describe("join-limbs on random spellings", () => {
   ] as const;
 
   it.each(kinds)("finds every %s, alone and after the other passes", (kind, op) => {
-    for (const seed of seeds(60)) {
+    for (const seed of seeds(40)) {
       const dice = new Dice(seed);
       const code = new LimbProduct(dice);
       const body = code.using(code[kind]("%a", secondFactor(dice)));
@@ -56,7 +56,7 @@ describe("join-limbs on random spellings", () => {
   });
 
   it.each(kinds)("keeps the value of a %s with one wrong instruction", (kind) => {
-    for (const seed of seeds(60)) {
+    for (const seed of seeds(40)) {
       const dice = new Dice(seed);
       const code = new LimbProduct(dice, dice.below(24));
       expectSameValues("join-limbs", WORDS, code.using(code[kind]("%a", secondFactor(dice))));

@@ -1,7 +1,13 @@
 import { expect, it } from "vitest";
 import { optimize, type Options } from "../../src/engine/index.js";
-import { compileGlsl, describeWith, expectSameBehaviour, expectSameInterface, expectValid } from "../support/index.js";
-import { spirvDis } from "../support/index.js";
+import {
+  compileGlsl,
+  describeWith,
+  expectSameBehaviour,
+  expectSameInterface,
+  expectValid,
+  spirvDis,
+} from "../support/index.js";
 
 /** The body has `a` and `b`, and hands its results to `put`. */
 function shader(declarations: string, body: string, flags: string[] = []) {

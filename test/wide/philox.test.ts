@@ -1,8 +1,16 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { optimize } from "../../src/engine/index.js";
-import { casePath, compileGlsl, count, describeWith, expectValid, loadCase } from "../support/index.js";
-import { runOnLavapipe, spirvDis } from "../support/index.js";
+import {
+  casePath,
+  compileGlsl,
+  count,
+  describeWith,
+  expectValid,
+  loadCase,
+  runOnLavapipe,
+  spirvDis,
+} from "../support/index.js";
 
 /** Counter, key and output, from Random123. */
 const KNOWN_ANSWERS = [

@@ -54,8 +54,9 @@ function hoist(value: Value, before: Value): void {
 }
 
 function replace(rule: string, old: Value, build: () => Value, context: Context): void {
-  context.builder.before(old).log = [];
+  const built: Value[] = (context.builder.before(old).log = []);
   context.replace(rule, old, build());
+  for (const value of built) value.slot = old.slot;
   context.builder.log = null;
 }
 
@@ -107,6 +108,8 @@ function pairWithDivision(remainder: Value, context: Context): void {
   if (!isFused && !isDerived) return;
   if (precedes(remainder, division)) hoist(division, remainder);
   if (!isFused) {
+    // A quotient that promises to be exact is undefined just where the remainder matters.
+    division.flags &= ~Flag.NoWrap;
     const build = (): Value => builder.emit(Op.Sub, type, [a, builder.emit(Op.Mul, type, [division, b])]);
     return replace("remainder-from-quotient", remainder, build, context);
   }

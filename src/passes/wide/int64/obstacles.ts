@@ -15,6 +15,9 @@ export interface Obstacle {
   readonly hint: string;
 }
 
+/** Without casts to vectors, these take values apart and put them together for whatever is in the way. */
+const JOINING = [Op.ZExt, Op.Trunc, Op.Shl, Op.LShr, Op.Or];
+
 const AS_VECTORS = "Declare each as a vector of two 32-bit integers.";
 const AS_FIXED = "Fix the specialization constants with spec=ID:VALUE, or keep them to 32 bits.";
 
@@ -57,6 +60,7 @@ export function findObstacles(substitutes: Substitutes, context: Context): Obsta
     for (const block of func.blocks) {
       for (let value = block.first; value !== null; value = value.next) {
         if (value.has(Flag.Debug) || !(isAffected(value) || value.args.some(isAffected))) continue;
+        if (twoWords(context) === null && JOINING.includes(value.op)) continue;
         if (!onlyHolds(value, context))
           note(value, `${target.describe(value)} has no form on 32-bit pairs`, "Use a 32-bit form of this operation.");
         else if (isStuck(value) && !value.args.some(isStuck))
@@ -95,7 +99,6 @@ function onlyHolds(value: Value, context: Context): boolean {
     case Op.Return:
       return true;
     default:
-      // Without casts to vectors, shifts take values apart and put them together for whatever else is in the way.
-      return twoWords(context) === null && [Op.ZExt, Op.Trunc, Op.Shl, Op.LShr, Op.Or].includes(op);
+      return false;
   }
 }

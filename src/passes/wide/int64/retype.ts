@@ -8,6 +8,7 @@ export function retype(substitutes: Substitutes, context: Context): void {
   const { module } = context;
   const change = (value: Value): void => {
     value.type = substitutes.of(value.type) ?? value.type;
+    value.knownBits = -1;
     value.args.forEach((arg, i) => {
       if (arg.isConstant && arg.block === null && substitutes.affects(arg.type) && substitutes.of(arg.type) !== null)
         value.setArg(i, substitutes.ofConstant(arg));

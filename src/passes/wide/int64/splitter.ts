@@ -1,6 +1,7 @@
 import { activeBits } from "../../../analysis/known-bits.js";
 import { regroup, type Bits } from "../../../ir/bits.js";
 import { laneBits } from "../../../ir/constants.js";
+import { Flag } from "../../../ir/flags.js";
 import { Op } from "../../../ir/op.js";
 import type { Type } from "../../../ir/types.js";
 import type { Value } from "../../../ir/value.js";
@@ -84,6 +85,7 @@ export class Splitter {
   }
 
   private record(value: Value, { low, high }: Pair): void {
+    for (const word of [low, high]) if (word.block !== null) word.flags |= value.flags & Flag.NonUniform;
     const fitsWord = activeBits(value) <= WORD;
     this.pairs.set(value, { low, high: fitsWord ? this.context.module.constants.zero(high.type) : high });
   }

@@ -1,4 +1,4 @@
-import { lowZeros } from "../../../analysis/known-bits.js";
+import { activeBits, lowZeros } from "../../../analysis/known-bits.js";
 import { isRemovable } from "../../../analysis/effects.js";
 import type { Func } from "../../../ir/function.js";
 import { Op } from "../../../ir/op.js";
@@ -48,8 +48,15 @@ const MAX_STEPS = 16;
 const MAX_ADDENDS = 12;
 
 function isLimbProduct(value: Value): boolean {
-  if (value.type.bits !== WORD || !value.args.some(({ op }) => op >= Op.And && op <= Op.Shuffle)) return false;
-  return factorsOf(laneOf(value, 0)).some(isLimb);
+  return value.type.bits === WORD && value.args.some(mayBeLimb) && factorsOf(laneOf(value, 0)).some(isLimb);
+}
+
+/** A quick test, which nearly every factor fails. */
+function mayBeLimb(factor: Value): boolean {
+  if (factor.op < Op.And || factor.op > Op.Shuffle) return false;
+  if (factor.op === Op.AShr || factor.op === Op.SBitExtract || factor.op === Op.SExt) return true;
+  const bits = activeBits(factor);
+  return bits > LIMB / 2 && bits <= LIMB;
 }
 
 /** Adding or subtracting each factor where the other is negative turns one signedness of high word into the other. */
