@@ -98,6 +98,7 @@ export class Block {
   insert(value: Value, before: Value | null): void {
     const previous = before === null ? this.last : before.previous;
     this.size++;
+    this.func.instructionsChanged();
     value.block = this;
     value.previous = previous;
     value.next = before;
@@ -115,6 +116,7 @@ export class Block {
     if (next === null) this.last = previous;
     else next.previous = previous;
     this.size--;
+    this.func.instructionsChanged();
     value.block = null;
   }
 

@@ -13,6 +13,7 @@ export class Func {
   blocks: Block[] = [];
   endLocation: Location | null = null;
   private currentFlow: Flow | null = null;
+  private currentInstructions: Value[] | null = null;
   private currentConstructs: Constructs | null = null;
 
   /** `value` is how calls and entry points refer to it, and has its function type. */
@@ -29,6 +30,22 @@ export class Func {
 
   get returnType(): Type {
     return this.value.type.element!;
+  }
+
+  /**
+   * Every instruction as of now, in the order of the flow, and then those of blocks that it does not list. Passes that
+   * only look share it, and an array lets the processor fetch ahead where a list does not.
+   */
+  get instructions(): readonly Value[] {
+    if (this.currentInstructions !== null || this.blocks.length === 0) return this.currentInstructions ?? [];
+    const { order } = this.flow;
+    const blocks =
+      order.length === this.blocks.length ? order : [...order, ...this.blocks.filter(({ index }) => index < 0)];
+    const instructions = new Array<Value>(this.size);
+    let count = 0;
+    for (const block of blocks)
+      for (let value = block.first; value !== null; value = value.next) instructions[count++] = value;
+    return (this.currentInstructions = instructions);
   }
 
   get size(): number {
@@ -57,7 +74,11 @@ export class Func {
   }
 
   flowChanged(): void {
-    this.currentFlow = this.currentConstructs = null;
+    this.currentFlow = this.currentConstructs = this.currentInstructions = null;
+  }
+
+  instructionsChanged(): void {
+    this.currentInstructions = null;
   }
 
   addBlock(): Block {

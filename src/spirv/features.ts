@@ -90,8 +90,7 @@ class Usage {
     for (const global of module.globals) this.visit(global);
     for (const func of module.functions) {
       for (const type of [func.returnType, ...func.value.type.members]) this.computed |= this.numbersIn(type);
-      for (const block of func.blocks)
-        for (let value = block.first; value !== null; value = value.next) this.visit(value);
+      for (const value of func.instructions) this.visit(value);
     }
     this.computed |= this.declared & ~storable(target);
   }

@@ -16,41 +16,39 @@ export function legalizeFunction(func: Func, target: SpirvTarget): void {
   func.blocks = [...order, ...func.blocks.filter(({ index }) => index < 0)];
 
   const builder = new Builder(func.module);
-  for (const block of order) {
-    const splats: Value[] = [];
-    for (let value = block.first, next: Value | null; value !== null; value = next) {
-      next = value.next;
-      if (value.op === Op.Opaque) keepOperandsInBlock(value, builder);
-      else if (value.op === Op.Select && !target.selectsVectorsByScalar) widenCondition(value, splats, builder);
-      else if (value.op === Op.Variable && value.origin === 0) declarePointerAliasing(value);
-      else if (value.op === Op.DebugDeclare || value.op === Op.DebugNote) target.debug.legalize(value);
-    }
+  let splat: Value | null = null;
+  for (const value of func.instructions) {
+    if (value.block === null) continue;
+    if (value.op === Op.Opaque) keepOperandsInBlock(value, builder);
+    else if (value.op === Op.Select && !target.selectsVectorsByScalar) splat = widenCondition(value, splat, builder);
+    else if (value.op === Op.Variable && value.origin === 0) declarePointerAliasing(value);
+    else if (value.op === Op.DebugDeclare || value.op === Op.DebugNote) target.debug.legalize(value);
   }
   settleSignedness(func);
 }
 
 /** Splitting a block may have parted an `OpSampledImage` from its user. */
 function keepOperandsInBlock(user: Value, builder: Builder): void {
-  user.args.forEach((arg, i) => {
-    if (!arg.has(Flag.BlockLocal) || arg.block === user.block) return;
+  for (let i = 0; i < user.args.length; i++) {
+    const arg = user.args[i];
+    if (!arg.has(Flag.BlockLocal) || arg.block === user.block) continue;
     user.setArg(i, builder.before(user).insert(builder.module.copy(arg, [...arg.args])));
     if (arg.uses === 0) arg.erase();
-  });
+  }
 }
 
-/** `splats` holds the conditions that this block has widened already. */
-function widenCondition(select: Value, splats: Value[], builder: Builder): void {
+/** Takes and returns the last condition that was widened, which neighbouring selects often share. */
+function widenCondition(select: Value, last: Value | null, builder: Builder): Value | null {
   const { lanes } = select.type;
   const condition = select.args[0];
-  if (lanes <= condition.type.lanes) return;
-  let splat = splats.at(-1);
-  if (splat?.args[0] !== condition || splat.type.lanes !== lanes) {
-    const parts = new Array<Value>(lanes).fill(condition);
-    splats.push(
-      (splat = builder.before(select).emit(Op.Construct, builder.types.vector(condition.type, lanes), parts)),
-    );
-  }
-  select.setArg(0, splat);
+  if (lanes <= condition.type.lanes) return last;
+  const isShared = last?.block === select.block && last.args[0] === condition && last.type.lanes === lanes;
+  const type = builder.types.vector(condition.type, lanes);
+  select.setArg(
+    0,
+    isShared ? last : builder.before(select).emit(Op.Construct, type, new Array<Value>(lanes).fill(condition)),
+  );
+  return select.args[0];
 }
 
 function holdsAddresses(type: Type): boolean {

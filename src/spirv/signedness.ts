@@ -91,14 +91,9 @@ function settleResult(value: Value): void {
 }
 
 export function settleSignedness(func: Func): void {
-  const instructions: Value[] = [];
-  for (const block of func.blocks) {
-    for (let value = block.first; value !== null; value = value.next) {
-      if (value.origin === 0 && value.type.isInt) settleResult(value);
-      if (!value.has(Flag.Debug)) instructions.push(value);
-    }
-  }
-  if (!instructions.some(hasMismatch)) return;
+  for (const value of func.instructions) if (value.origin === 0 && value.type.isInt) settleResult(value);
+  if (!func.instructions.some(hasMismatch)) return;
+  const instructions = func.instructions.filter((value) => !value.has(Flag.Debug));
   chooseTags(func, instructions);
   insertCasts(func, instructions);
 }

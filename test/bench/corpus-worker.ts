@@ -37,8 +37,8 @@ const comparer = spirvTools + sourceOf("binary", "listing", "round-trip", "inter
 const runFlags = ["--fill", "half", "--groups", "1"];
 /** The output gets longer than the input, so that a shader near the limit does not fail by chance. */
 const cpuSeconds = { input: 2, output: 10 };
-/** A shader that reads uninitialized memory can agree with itself half the time, so two runs do not clear it. */
-const rerunsBeforeBlame = 12;
+/** A shader that reads uninitialized memory may agree with itself, so it is rerun over other leftovers. */
+const rerunsBeforeBlame = 8;
 const runner = () => [readFileSync(lavapipeManifest()), vulkanRunner(), ...runFlags];
 
 function flagsFor(input: Uint8Array) {
@@ -101,7 +101,9 @@ const judges: Record<CheckName, (input: Uint8Array, output: Uint8Array, options:
       const limit = { cpuSeconds: cpuSeconds.output };
       const actual = runOnLavapipe(output, runFlags, limit);
       if (digestOf(actual) === reference) return "passed";
-      const reruns = Array.from({ length: rerunsBeforeBlame }, () => runOnLavapipe(input, runFlags, limit));
+      const reruns = Array.from({ length: rerunsBeforeBlame }, (_, i) =>
+        runOnLavapipe(input, runFlags, { ...limit, scribble: 31 * i }),
+      );
       if (reruns.some((buffers) => digestOf(buffers) !== reference)) return "unjudged";
       return { what: "leaves other bytes", where: firstDifference(reruns[0], actual)! };
     });

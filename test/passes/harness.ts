@@ -14,7 +14,7 @@ import { verifyModule } from "../../src/ir/verify.js";
 import { PassManager } from "../../src/passes/manager.js";
 import { verifyStructure } from "../../src/spirv/structure.js";
 
-export type Setup = Options & { target?: Partial<Target> };
+export type Setup = Omit<Options, "target"> & { device?: Options["target"]; target?: Partial<Target> };
 
 function unused(): never {
   throw new Error("The text form has no debug information, specialization constants or bindings");
@@ -84,9 +84,9 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
 }
 
 /** Runs the named passes, or all for "", with the verifier after each. */
-export function run(passes: string, text: string, { target, ...options }: Setup = {}) {
+export function run(passes: string, text: string, { target, device, ...options }: Setup = {}) {
   const module = parse(text, target);
-  const plan = planFor(resolveOptions({ ...options, passes: passes || undefined }));
+  const plan = planFor(resolveOptions({ ...options, target: device, passes: passes || undefined }));
   const manager = new PassManager(module, { ...plan, paranoid: true });
   manager.run();
   return { module, text: printModule(module), remarks: manager.context.remarks };

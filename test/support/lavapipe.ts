@@ -7,13 +7,15 @@ export interface RunOptions {
   /** Bytes laid over the start of the first buffer. */
   input?: NodeJS.ArrayBufferView;
   cpuSeconds?: number;
+  /** A byte with which to scribble on the driver's heap, where uninitialized shared memory comes from. */
+  scribble?: number;
 }
 
 /** Runs a compute shader on seeded buffers and returns them all, by set then binding. `vkrun.c` lists the flags. */
 export function runOnLavapipe(
   module: Uint8Array,
   flags: readonly string[] = [],
-  { input, cpuSeconds = 20 }: RunOptions = {},
+  { input, cpuSeconds = 20, scribble = 0 }: RunOptions = {},
 ) {
   return withTempFolder((cwd) => {
     writeFileSync(join(cwd, "module"), module);
@@ -22,7 +24,12 @@ export function runOnLavapipe(
     return runWithin(cpuSeconds, command, {
       cwd,
       // One thread runs the workgroups in one order, so that even racing shaders mostly repeat themselves.
-      env: { ...process.env, VK_ICD_FILENAMES: lavapipeManifest(), LP_NUM_THREADS: "0" },
+      env: {
+        ...process.env,
+        VK_ICD_FILENAMES: lavapipeManifest(),
+        LP_NUM_THREADS: "0",
+        MALLOC_PERTURB_: String(scribble),
+      },
       // A driver that deadlocks spends no CPU.
       timeout: 60_000 + 20_000 * cpuSeconds,
       killSignal: "SIGKILL",

@@ -30,9 +30,7 @@ export const repackBits: FunctionPass = {
   makes: Change.Values | Change.Uses,
   run(func, context) {
     const repacker = new Repacker(context);
-    for (const block of func.flow.order) {
-      for (let value = block.first; value !== null; value = value.next) if (value.block !== null) repacker.visit(value);
-    }
+    for (const value of func.instructions) if (value.block !== null) repacker.visit(value);
     context.builder.log = null;
   },
 };
@@ -110,6 +108,7 @@ class Repacker {
     const [first] = value.args;
     if (sameType(first.type, value.type) && sameSlices(slices, this.slices.of(first)))
       return this.context.replace("cancel", value, first);
+    if (this.context.costs.favoursNarrowLanes) this.noteNarrowField(value, slices);
     const budget = this.weighFreed(value, slices);
     this.planner.hasNarrowLanes = value.type.bits < 32 && value.type.lanes > 1;
     // An instruction that frees no other can be beaten only by one that does next to nothing.
@@ -118,7 +117,6 @@ class Repacker {
       ? spellDirectly(slices, value.type, this.planner)
       : spell(slices, value.type, this.planner, budget);
     if (plan.cost < budget) this.replace(plan.cost === 0 ? "cancel" : "respell", value, plan);
-    else if (this.context.costs.favoursNarrowLanes) this.noteNarrowField(value, slices);
   }
 
   /** A byte or half of a word could have been spelled as a narrow value, had the module the capability. */

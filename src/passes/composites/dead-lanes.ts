@@ -65,12 +65,10 @@ function demandLanes(func: Func): Value[] {
     vector.slot |= lanes;
   };
 
-  for (const block of func.flow.order) {
-    for (let user = block.first; user !== null; user = user.next) {
-      if (user.has(Flag.Debug) || passesLanesThrough(user)) continue;
-      for (const arg of user.args) {
-        if (arg.type.kind === Kind.Vector) demand(arg, user.op === Op.Extract ? 1 << user.literals[0] : allLanes(arg));
-      }
+  for (const user of func.instructions) {
+    if (user.has(Flag.Debug) || passesLanesThrough(user)) continue;
+    for (const arg of user.args) {
+      if (arg.type.kind === Kind.Vector) demand(arg, user.op === Op.Extract ? 1 << user.literals[0] : allLanes(arg));
     }
   }
   for (let vector = pending.pop(); vector !== undefined; vector = pending.pop()) {

@@ -37,10 +37,8 @@ class Reachability {
     for (const global of module.globals) if (global.has(Flag.Pinned)) this.keep(global);
     for (const func of module.functions) {
       for (const value of [func.value, ...func.parameters]) this.keep(value);
-      for (const block of func.blocks) {
-        this.visitAnnotations(block.annotations);
-        for (let value = block.first; value !== null; value = value.next) this.visit(value);
-      }
+      for (const block of func.blocks) this.visitAnnotations(block.annotations);
+      for (const value of func.instructions) this.visit(value);
     }
     for (let value = this.pending.pop(); value !== undefined; value = this.pending.pop()) this.visit(value);
   }

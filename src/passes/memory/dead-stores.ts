@@ -17,8 +17,16 @@ export const deadStores: FunctionPass = {
   needs: Change.Values,
   makes: Change.Uses,
   run(func, context) {
+    const blocks = new Set<Block>();
+    let last: Value | null = null;
+    for (const value of func.instructions) {
+      if (value.op !== Op.Store) continue;
+      if (last?.block === value.block || value.block!.terminator.op === Op.Return) blocks.add(value.block!);
+      last = value;
+    }
+    if (blocks.size === 0) return;
     const regions = new MemoryRegions(func);
-    for (const block of func.flow.order) if (block.first !== block.last) sweepBackwards(block, regions, context);
+    for (const block of blocks) sweepBackwards(block, regions, context);
   },
 };
 

@@ -14,13 +14,12 @@ export const findCarries: FunctionPass = {
   needs: Change.Values | Change.Uses,
   makes: Change.Values | Change.Uses,
   run(func, context) {
-    for (const block of func.flow.order) {
-      for (let value = block.first; value !== null; value = value.next) {
-        const { op, type } = value;
-        if ((op !== Op.Select && op !== Op.ZExt && op !== Op.LShr) || type.bits !== WORD || !type.isInt) continue;
-        if (op === Op.LShr) fromTopBits(value, context);
-        else fromComparison(value, context);
-      }
+    for (const value of func.instructions) {
+      const { op, type } = value;
+      if (value.block === null) continue;
+      if ((op !== Op.Select && op !== Op.ZExt && op !== Op.LShr) || type.bits !== WORD || !type.isInt) continue;
+      if (op === Op.LShr) fromTopBits(value, context);
+      else fromComparison(value, context);
     }
   },
 };

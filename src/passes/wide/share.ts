@@ -16,12 +16,11 @@ export const shareOutputs: FunctionPass = {
   makes: Change.Values | Change.Uses,
   run(func, context) {
     const found: Value[] = [];
-    for (const block of func.flow.order) {
-      for (let value = block.first, position = 0; value !== null; value = value.next) {
-        value.slot = position++;
-        const { op } = value;
-        if ((op >= Op.URem && op <= Op.SMod) || (op >= Op.AddCarry && op <= Op.UDivRem)) found.push(value);
-      }
+    let position = 0;
+    for (const value of func.instructions) {
+      value.slot = position++;
+      const { op } = value;
+      if ((op >= Op.URem && op <= Op.SMod) || (op >= Op.AddCarry && op <= Op.UDivRem)) found.push(value);
     }
     for (const value of found) {
       if (value.block === null) continue;

@@ -28,19 +28,16 @@ export const coalesceMemory: FunctionPass = {
   needs: Change.Values | Change.Flow,
   makes: Change.All,
   run(func, context) {
-    for (const block of func.flow.order) if (hasFragments(block, context)) new Scan(context).run(block);
+    const blocks = func.instructions.filter((value) => isFragment(value, context)).map(({ block }) => block!);
+    // A block is worth a scan at its second fragment.
+    blocks.forEach((block, i) => {
+      if (i > 0 && blocks[i - 1] === block && (i === 1 || blocks[i - 2] !== block)) new Scan(context).run(block);
+    });
   },
 };
 
 function isFragment({ op, args }: Value, { target }: Context): boolean {
   return (op === Op.Load || op === Op.Store) && args[0].type.element!.bits > 1 && target.layout.isFragment(args[0]);
-}
-
-function hasFragments(block: Block, context: Context): boolean {
-  let count = 0;
-  for (let value = block.first; value !== null && count < 2; value = value.next)
-    count += Number(isFragment(value, context));
-  return count >= 2;
 }
 
 /** Loads, or stores, at constant distances from one another, with nothing in the way of bringing them together. */

@@ -18,10 +18,7 @@ export function touchesWide({ type, args }: Value): boolean {
 /** The function's instructions that take or give a 64-bit integer and pass `test`, operands first. */
 export function wideInstructions(func: Func, test: (value: Value) => boolean): Set<Value> {
   const found = new Set<Value>();
-  for (const block of func.flow.order) {
-    for (let value = block.first; value !== null; value = value.next)
-      if (touchesWide(value) && test(value)) found.add(value);
-  }
+  for (const value of func.instructions) if (touchesWide(value) && test(value)) found.add(value);
   return found;
 }
 

@@ -68,19 +68,17 @@ function maySwitchSignedness({ args }: Value): boolean {
 /** In program order. Nearly always empty, after one look at each multiply. */
 function followPartialProducts(func: Func): Map<Value, Descent> {
   const sums = new Map<Value, Descent>();
-  for (const block of func.flow.order) {
-    for (let value = block.first; value !== null; value = value.next) {
-      const { op, args } = value;
-      const isShifted =
-        (op >= Op.Shl && op <= Op.BitInsert) || op === Op.Bitcast || (op === Op.Mul && args.some(isPlaceValue));
-      if (op === Op.Mul && isLimbProduct(value)) {
-        sums.set(value, { products: value.type.lanes, steps: 0, isShifted });
-      } else if (isWideMultiply(op) && maySwitchSignedness(value)) {
-        sums.set(value, { products: PRODUCTS_IN_WHOLE, steps: 0, isShifted: true });
-      } else if (sums.size > 0 && carriesProducts(op) && (op !== Op.Mul || isShifted)) {
-        const descent = descend(args, sums, isShifted);
-        if (descent !== null) sums.set(value, descent);
-      }
+  for (const value of func.instructions) {
+    const { op, args } = value;
+    const isShifted =
+      (op >= Op.Shl && op <= Op.BitInsert) || op === Op.Bitcast || (op === Op.Mul && args.some(isPlaceValue));
+    if (op === Op.Mul && isLimbProduct(value)) {
+      sums.set(value, { products: value.type.lanes, steps: 0, isShifted });
+    } else if (isWideMultiply(op) && maySwitchSignedness(value)) {
+      sums.set(value, { products: PRODUCTS_IN_WHOLE, steps: 0, isShifted: true });
+    } else if (sums.size > 0 && carriesProducts(op) && (op !== Op.Mul || isShifted)) {
+      const descent = descend(args, sums, isShifted);
+      if (descent !== null) sums.set(value, descent);
     }
   }
   return sums;
