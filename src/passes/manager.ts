@@ -30,8 +30,8 @@ export class PassManager {
   /** By pass, in the order in which they first ran. */
   readonly tallies = new Map<string, Tally>();
   private sweep: Sweep | undefined;
-  /** By stage: something that it needs has changed since it last ran on the current function. */
-  private due: boolean[] = [];
+  /** A bit for each stage: something that it needs has changed since it last ran on the current function. */
+  private due = 0;
 
   constructor(
     private readonly module: Module,
@@ -100,10 +100,10 @@ export class PassManager {
     if (func.blocks.length === 0) return;
     const { stages, earlyCount } = this.plan.pipeline;
     this.context.func = func;
-    this.due = stages.map(() => true);
+    this.due = -1;
     this.settle(func);
     for (let late = earlyCount; late < stages.length; late++) {
-      if (this.due[late] && this.runStage(late, func)) this.settle(func);
+      if (this.runStage(late, func)) this.settle(func);
     }
   }
 
@@ -112,21 +112,17 @@ export class PassManager {
     const { earlyCount } = this.plan.pipeline;
     for (let round = 0, changed = true; round < MAX_ROUNDS && changed; round++) {
       changed = false;
-      for (let i = 0; i < earlyCount; i++) if (this.due[i] && this.runStage(i, func)) changed = true;
+      for (let i = 0; i < earlyCount; i++) if (this.runStage(i, func)) changed = true;
     }
   }
 
+  /** If it is due. Tells whether it changed anything. */
   private runStage(index: number, func: Func): boolean {
-    const { stages } = this.plan.pipeline;
+    if ((this.due & (1 << index)) === 0) return false;
+    const { stages, woken, twins } = this.plan.pipeline;
     const stage = stages[index];
     const changes = stage instanceof Peepholes ? this.runSweep(stage, func) : this.runPass(stage, func);
-    for (let i = 0; i < stages.length; i++) {
-      const other = stages[i];
-      if (other instanceof Peepholes) this.due[i] = other !== stage && (this.due[i] || (changes & Change.Values) !== 0);
-      // A pass may be listed twice, and has then run for both.
-      else if (!(stage instanceof Peepholes) && other.run === stage.run) this.due[i] = false;
-      else if ((other.needs & changes) !== 0) this.due[i] = true;
-    }
+    this.due = (this.due | woken[changes]) & ~twins[index];
     return changes !== Change.None;
   }
 

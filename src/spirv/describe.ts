@@ -41,6 +41,7 @@ export function literalText(bits: Bits, width: number, kind: "unsigned" | "signe
   const number = toNumber(bits, width);
   if (!Number.isFinite(number)) return nonFiniteText(bits, width);
   if (Object.is(number, -0)) return "-0";
+  if (Number.isInteger(number * 64) && Math.abs(number) < 1e4) return String(number);
   const short = Number(number.toPrecision(7));
   return String(
     width === 64 ? number : width === 32 && Math.fround(short) === number ? short : Number(number.toPrecision(9)),

@@ -115,7 +115,7 @@ class Repacker {
     const isAlone = this.freed.length === 1 && this.context.settings.packing === "auto" && value.type.bits <= 32;
     const plan = isAlone
       ? spellDirectly(slices, value.type, this.planner)
-      : spell(slices, value.type, this.planner, budget);
+      : spell(slices, value.type, this.planner, budget, value.op === Op.Construct);
     if (plan.cost < budget) this.replace(plan.cost === 0 ? "cancel" : "respell", value, plan);
   }
 

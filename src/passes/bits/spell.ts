@@ -19,9 +19,12 @@ import { fieldsOf, maskOf, MAX_LANES, WIDTHS, type Field } from "./fields.js";
 import { cheaper, impossible, leaf, type Plan, type Planner } from "./plan.js";
 import { spellWithInserts, spellWithMasks } from "./spell-scalar.js";
 
-/** Gives up early, and may return any plan, if none can cost less than `budget`. */
-export function spell(slices: Slices, type: Type, planner: Planner, budget = Infinity): Plan {
-  let best = spellAtWidth(slices, type, planner, budget);
+/**
+ * Gives up early, and may return any plan, if none can cost less than `budget`. `lanesAreSpelled`: the budget is already
+ * that of building a vector from its cheapest lanes.
+ */
+export function spell(slices: Slices, type: Type, planner: Planner, budget = Infinity, lanesAreSpelled = false): Plan {
+  let best = spellAtWidth(slices, type, planner, budget, lanesAreSpelled);
   for (const bits of Math.min(best.cost, budget) > 1.75 || planner.costs.favoursNarrowLanes ? WIDTHS : []) {
     const lanes = sizeOf(type) / bits;
     if (bits === type.bits || !Number.isInteger(lanes) || lanes > MAX_LANES) continue;
@@ -36,10 +39,10 @@ export function spell(slices: Slices, type: Type, planner: Planner, budget = Inf
   return best;
 }
 
-function spellAtWidth(slices: Slices, type: Type, planner: Planner, budget = Infinity): Plan {
+function spellAtWidth(slices: Slices, type: Type, planner: Planner, budget = Infinity, lanesAreSpelled = false): Plan {
   const direct = spellDirectly(slices, type, planner);
   if (direct.cost <= 2 * LEAST_COST || budget <= LEAST_COST) return direct;
-  if (type.lanes > 1) return cheaper(direct, spellVector(slices, type, planner, budget));
+  if (type.lanes > 1) return cheaper(direct, spellVector(slices, type, planner, budget, lanesAreSpelled));
   return cheaper(direct, planner.bitcast(spellScalar(slices, planner.types.int(type.bits), planner), type));
 }
 
@@ -89,7 +92,7 @@ function construct(lanes: readonly Slices[], type: Type, planner: Planner, budge
   return planner.step(Op.Construct, type, plans);
 }
 
-function spellVector(slices: Slices, type: Type, planner: Planner, budget: number): Plan {
+function spellVector(slices: Slices, type: Type, planner: Planner, budget: number, lanesAreSpelled: boolean): Plan {
   const lanes = lanesOf(slices, type);
   const fields = lanes.map((lane) => {
     const { fields, ones } = fieldsOf(lane, type.bits);
@@ -101,6 +104,7 @@ function spellVector(slices: Slices, type: Type, planner: Planner, budget: numbe
     for (const form of VECTOR_FORMS)
       if (best.cost > 2) best = cheaper(best, planner.bitcast(form(fields, ints, planner), type));
   }
+  if (lanesAreSpelled) return best;
   return cheaper(best, construct(lanes, type, planner, Math.min(best.cost, budget)));
 }
 
