@@ -8,7 +8,7 @@ const isDebugName = (name: string): boolean => name.startsWith("llvm.dbg.") || n
 const DEBUG_MODULE_FLAGS = ["Dwarf Version", "Debug Info Version"];
 
 export function hasDebugInfo(program: Program): boolean {
-  return [...program.namedMetadata.keys()].some(isDebugName);
+  return program.hasDebugCode || [...program.namedMetadata.keys()].some(isDebugName);
 }
 
 function neverAsked(): never {

@@ -22,13 +22,15 @@ import {
   type Intrinsic,
 } from "./operations.js";
 import type { Program } from "./program.js";
+import { noteCheckedOperands, type CheckedOperand } from "./ranges.js";
 import { Shape, type Resources } from "./resources.js";
 import { morph, negativeZero, swapHalves } from "./rewriting.js";
 
 /** DXC branches on this constant to keep a loop's exits, and the wave operations in them, inside the loop. */
 const BREAK_CONDITION = "dx.break.cond";
 
-export function lift(program: Program, resources: Resources): void {
+/** Returns what `lower` must look at again. */
+export function lift(program: Program, resources: Resources): CheckedOperand[] {
   for (const variable of program.variables) {
     if (nameOf(variable) === BREAK_CONDITION) variable.flags |= Flag.Volatile;
     // Another library may read it.
@@ -36,9 +38,11 @@ export function lift(program: Program, resources: Resources): void {
   }
   const lifter = new Lifter(program, resources);
   for (const func of program.module.functions) lifter.run(func);
+  return lifter.checked;
 }
 
 class Lifter {
+  readonly checked: CheckedOperand[] = [];
   private readonly builder: Builder;
   private readonly word: Type;
   private readonly hasNative16Bits: boolean;
@@ -67,6 +71,7 @@ class Lifter {
           this.liftIdiom(value);
         } else {
           value.flags = (value.flags & ~Flag.Unknown) | this.effectsOf(value, opcode);
+          noteCheckedOperands(value, opcode, this.checked);
           if (mayLift) this.liftCall(value, opcode);
         }
       }

@@ -1,5 +1,4 @@
 // Turns whatever LLVM lacks into `dx.op` calls, takes vectors apart, and mends what the validator would refuse.
-import { isZero } from "../ir/bits.js";
 import { Builder, pathTo } from "../ir/builder.js";
 import { constantIndex } from "../ir/constants.js";
 import { Flag } from "../ir/flags.js";
@@ -11,11 +10,13 @@ import type { Value } from "../ir/value.js";
 import { Attribute, Inst } from "./codes.js";
 import { BUFFER_BASE, Dx, EFFECTS, intrinsicsByOp, isBitfield, type Intrinsic } from "./operations.js";
 import type { Program } from "./program.js";
+import { hideNewConstants, hideStrayIndices, hideZeroDivisor, type CheckedOperand } from "./ranges.js";
 import { morph, negativeZero, swapHalves } from "./rewriting.js";
 
-export function lower(program: Program): void {
+export function lower(program: Program, checked: readonly CheckedOperand[]): void {
   const lowerer = new Lowerer(program);
   for (const func of program.module.functions) lowerer.run(func);
+  hideNewConstants(checked, new Builder(program.module));
 }
 
 export function overloadName({ isFloat, bits }: Type): string {
@@ -89,15 +90,13 @@ class Lowerer {
         return;
       case Op.UDiv:
       case Op.SDiv:
-        // The validator refuses a constant zero divisor. Direct3D's result for one is all ones.
-        if (args[1].op === Op.Const && isZero(args[1].bits)) replace(value, constants.splat(type, -1));
-        return;
+        return hideZeroDivisor(value, this.builder);
       case Op.Copy:
         return replace(value, args[0]);
       case Op.Extract:
         return this.lowerExtract(value);
       case Op.Access:
-        return this.keepInBounds(value);
+        return hideStrayIndices(value, this.builder);
       case Op.Load:
       case Op.Store:
         if (args[0].type.space === Space.Buffer) this.lowerBufferAccess(value);
@@ -129,16 +128,6 @@ class Lowerer {
     if (value.type.bits === type.bits) return value;
     if (value.op === Op.Const) return this.builder.constants.splat(type, value.bits);
     return this.builder.before(user).emit(value.type.bits < type.bits ? Op.ZExt : Op.Trunc, type, [value]);
-  }
-
-  /** The validator refuses constant indices that lead outside the variable. What they would reach is undefined. */
-  private keepInBounds(chain: Value): void {
-    let type = chain.args[0].type.element!;
-    for (let i = 1; i < chain.args.length; i++) {
-      const index = constantIndex(chain.args[i]);
-      if (type.count > 0 && index >= type.count) chain.setArg(i, this.builder.constants.zero(chain.args[i].type));
-      type = type.part(index);
-    }
   }
 
   /** Makes `value` a call. Its type must be the call's already. */

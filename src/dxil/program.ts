@@ -63,6 +63,9 @@ export class Program {
   /** By id: the number that a value or block has in DXC's listing of the input. */
   readonly listed: number[] = [];
 
+  /** Some instruction has a source location, or is a debug intrinsic. */
+  hasDebugCode = false;
+
   // From the metadata.
   stage = "";
   /** The Shader Model's minor version. */

@@ -18,6 +18,7 @@ import { nameOf } from "./notes.js";
 import { Dx, intrinsicsByOp } from "./operations.js";
 import { Printer } from "./print.js";
 import type { Program } from "./program.js";
+import type { CheckedOperand } from "./ranges.js";
 import { Resources } from "./resources.js";
 import { compareUsage, surveyUsage, type Losses, type Usage } from "./usage.js";
 
@@ -37,6 +38,7 @@ export class DxilTarget implements Target {
   private readonly exact: Feature;
   private readonly flushesSingles: boolean;
   private before: Usage[] = [];
+  private checked: CheckedOperand[] = [];
   private losses: Losses | null = null;
 
   constructor(
@@ -55,7 +57,7 @@ export class DxilTarget implements Target {
   /** Notes what the module uses as it came, and then readies it for the passes. */
   lift(): void {
     this.before = surveyUsage(this.program, this.resources);
-    lift(this.program, this.resources);
+    this.checked = lift(this.program, this.resources);
   }
 
   /** DXC's flags choose the 16-bit types for a whole module, and there is no 8-bit arithmetic to allow. */
@@ -122,7 +124,7 @@ export class DxilTarget implements Target {
   legalize(): Losses {
     if (this.losses !== null) return this.losses;
     const { program } = this;
-    lower(program);
+    lower(program, this.checked);
     this.losses = compareUsage(program, this.before, surveyUsage(program, this.resources));
     program.clearShaderFlags(shaderFlagsOf(this.losses.module));
     return this.losses;

@@ -36,7 +36,7 @@ export class TypeTable {
     if (name !== undefined) addNote(entry, { kind: "name", name });
     this.entries.push(entry);
     type.declaration ??= entry;
-    if (code >= TypeCode.Struct) this.known.set(keyOf(code, operands, name), type);
+    if (code >= TypeCode.Vector) this.known.set(keyOf(code, operands, name), type);
     return type;
   }
 
@@ -59,10 +59,8 @@ export class TypeTable {
   }
 
   vector(lane: Type, count: number): Type {
-    const found = this.entries.find(
-      ({ type }) => isNativeVector(type) && type.element === lane && type.count === count,
-    );
-    return found?.type ?? this.add(TypeCode.Vector, [count, this.numberOf(lane)]);
+    const operands = [count, this.numberOf(lane)];
+    return this.known.get(keyOf(TypeCode.Vector, operands, undefined)) ?? this.add(TypeCode.Vector, operands);
   }
 
   private find(code: TypeCode, parts: readonly Type[], name?: string): Type {

@@ -54,6 +54,17 @@ describeWith(["dxc", "llvm"], "the contract, in DXIL", () => {
     uninitialized: compute(
       "uint t[2]; t[min(id, 0u)] = id; words.Store2(at, uint2(t[1 - min(at, 0u)], t[1 - min(id, 0u)] + id));",
     ),
+    "constant buffer index": compute(
+      "words.Store(at, table[9 + min(id, 0u)]);",
+      "cbuffer Constants { uint table[4]; };",
+    ),
+    "infinite operand": compute("words.Store(at, asuint(log2(asfloat(0x7f800000 + min(id, 0u)))));"),
+    "row and bias": {
+      flags: "-T ps_6_0",
+      source: `Texture2D image; SamplerState filter;
+        float4 main(float2 uv[2] : UV, uint id : ID) : SV_Target {
+          return image.SampleBias(filter, uv[5 + min(id, 0u)], float(20 + min(id, 0u))); }`,
+    },
     "endless loop": compute(`for (;;) { words.Store(at, id); if (${never("id")}) break; }`),
     "last store of an output": {
       flags: "-T gs_6_0",
@@ -116,12 +127,21 @@ describeWith(["dxc", "llvm"], "the contract, in DXIL", () => {
     expect(after).not.toBe(before);
   });
 
-  it.each(["zero divisor", "index out of range", "array, unsplit", "uninitialized"] as const)(
-    "leaves nothing that the validator refuses: %s",
-    (name) => {
-      expect(linesWith(trial(name).after, /UMin/)).toEqual([]);
-    },
-  );
+  it.each([
+    "zero divisor",
+    "index out of range",
+    "array, unsplit",
+    "uninitialized",
+    "constant buffer index",
+    "infinite operand",
+    "row and bias",
+  ] as const)("leaves nothing that the validator refuses: %s", (name) => {
+    expect(linesWith(trial(name).after, /UMin/)).toEqual([]);
+  });
+
+  it("keeps the value of a constant that it hides from the validator", () => {
+    expect(linesWith(trial("index out of range").after, /select i1 true, i32 64, i32 64/)).toHaveLength(1);
+  });
 
   it.each(["endless loop", "last store of an output", "last use of a library's resource"] as const)(
     "returns the input, and says why, where the container could not follow: %s",

@@ -28,12 +28,13 @@ function inModule(write: (bits: BitWriter) => void) {
   return bits.finish();
 }
 
-/** The case's bitcode, with `change` applied to each record's operands. */
-function edited(change: (block: BlockId, code: number, operands: number[]) => number[]) {
+/** The case's bitcode, with `change` applied to each record's operands, and perhaps a source location at the end. */
+function edited(change: (block: BlockId, code: number, operands: number[]) => number[], location?: number[]) {
   const stream = parseBitstream({ bytes: bitcode, offset: 0 });
   const copy = (bits: BitWriter, block: BitBlock) => {
     for (const records = new Records(stream, block); records.advance();)
       bits.pushAll(change(block.id, records.code, records.rest())).record(records.code);
+    if (location && block.id === BlockId.Function) bits.pushAll(location).record(Inst.Location);
     for (const inner of block.blocks.filter(({ id }) => id !== BlockId.Info)) {
       bits.enter(inner.id, 3);
       copy(bits, inner);
@@ -103,6 +104,7 @@ describe("malformed DXIL", () => {
       withRecords(BlockId.Types, TypeCode.Pointer, () => [9999, 0]),
       /type 9999, which is not/,
     ],
+    ["an odd address space", withRecords(BlockId.Types, TypeCode.Pointer, (o) => o.with(1, 99)), /no address space 99/],
     ["an odd integer", withRecords(BlockId.Types, TypeCode.Integer, () => [128]), /no integer of 128 bits/],
     [
       "a value that is never defined",
@@ -144,6 +146,12 @@ describe("malformed DXIL", () => {
     ["bitcode for a CPU", inModule((bits) => bits.pushText("x86_64-linux").record(2)), /another target/],
   ])("is told apart from %s", (_, input, message) => {
     expect(failureOf(input)).toMatchObject({ code: "not-a-module", message: expect.stringMatching(message) });
+  });
+
+  it("is not optimized around source locations that no compile unit owns", () => {
+    const located = edited((_, __, operands) => operands, [7, 1, 0, 0]);
+    expect(optimize(located).report.missed[0].hint).toContain("strip=debug");
+    expect(optimize(located, { strip: "debug" }).module).toEqual(optimize(bitcode).module);
   });
 
   it("never gets as far as breaking the optimizer, whichever operand or bit is damaged", () => {

@@ -45,6 +45,10 @@ describeWith(["dxc", "llvm"], "every stage and kind of code", () => {
     expect([input, output].map((module) => partsOf(module).get("PSV0")!.readUInt32LE(4))).toEqual([88, 48]);
   });
 
+  it("keeps the function that a library's constructor list names", () => {
+    expect(trial("library with a constructor").after).toMatch(/llvm\.global_ctors.*void \(\)\* @/);
+  });
+
   it("drops a feature from a library, its function and that function's caller", () => {
     expect(trial("ray-tracing library").report.featuresRemoved).toEqual(["Int64"]);
   });

@@ -145,6 +145,12 @@ export const samples = {
     [shader("miss")] void miss(inout Payload p) { p.depth += ${zero("p.depth")}; }`,
   ),
 
+  "library with a constructor": stage(
+    "-T lib_6_6",
+    `cbuffer Constants { uint slot; }; static uint chosen = slot * 4; RWByteAddressBuffer words;
+    export uint fetch(uint at) { return words.Load(chosen++ + ${zero("at")}); }`,
+  ),
+
   "work graph": stage(
     "-T lib_6_8",
     `struct Record { uint value; }; RWByteAddressBuffer words;

@@ -115,6 +115,8 @@ class ConstantReader {
     if (count !== type.count || count === 0) records.fail(`its type does not have ${count} parts`);
     const { constants } = this.scope.module;
     const parts = Array.from({ length: count }, (_, i) => readPart(type.part(i)));
+    // A function stands here for a pointer to it, which the pool would take for a part of the wrong type.
+    if (parts.some(({ op }) => op === Op.Function)) return this.scope.module.create(Op.Aggregate, type, parts);
     const isZero = parts.every((part) => part.op !== Op.Aggregate && isZeroConstant(part));
     return isZero ? constants.zero(type) : constants.aggregate(type, parts);
   }

@@ -2,6 +2,7 @@
 import { selectionHeader, type Block } from "../../ir/block.js";
 import { Flag } from "../../ir/flags.js";
 import type { Func } from "../../ir/function.js";
+import { checkLimit, MAX_ID_BOUND } from "../../ir/limits.js";
 import { Op } from "../../ir/op.js";
 import { Kind } from "../../ir/types.js";
 import { freshMark, type Value } from "../../ir/value.js";
@@ -39,6 +40,8 @@ export class FunctionReader {
     this.body = [];
     this.phis = [];
 
+    // Many functions can share one long signature, so their parameters are not bounded by the file's size.
+    checkLimit("The number of values", module.nextId + func.value.type.members.length, MAX_ID_BOUND);
     for (const type of func.value.type.members) {
       const parameter = module.create(Op.Parameter, type, null);
       func.parameters.push(parameter);
@@ -51,12 +54,13 @@ export class FunctionReader {
     this.instructions.checkForwardReferences();
     this.connectBlocks();
     locals.reduce((first, block) => readMetadata(block, scope, first), moduleMetadata);
+    // Only debug intrinsics may refer to a function's own metadata.
+    metadata.length = moduleMetadata;
     for (const block of records.within(BlockId.Attachments)) while (block.advance()) this.readAttachments(block);
     readSymbols(records, scope, func.blocks);
     this.numberAsListed();
     this.gatherVariables();
     values.length = moduleValues;
-    metadata.length = moduleMetadata;
   }
 
   private readBody(): void {
@@ -88,6 +92,7 @@ export class FunctionReader {
   private readLocation(): DebugLocation {
     const { records, scope } = this;
     const [line, column] = [records.next(), records.next()];
+    scope.program.hasDebugCode = true;
     return { markers: [], line, column, scope: scope.optionalNode(records), inlinedAt: scope.optionalNode(records) };
   }
 

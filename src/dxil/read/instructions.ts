@@ -292,6 +292,7 @@ export class InstructionReader {
     }
     if (callee.type.element!.kind !== Kind.Void) records.fail("a debug intrinsic cannot have a result");
     const call = scope.opaque(Inst.Call, callee.type.element!, args, NO_LITERALS, Flag.Debug);
+    scope.program.hasDebugCode = true;
     addNote(call, { kind: "debug", operands });
     return call;
   }

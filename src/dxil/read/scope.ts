@@ -29,7 +29,7 @@ export class Scope {
   /** A function's own type is its signature, and as an operand it is a pointer to that. */
   value(records: Records, number: number, type: Type): Value {
     const value = records.lookUp(this.values, number, "value");
-    const expected = value.op === Op.Function ? type.element : type;
+    const expected = value.op === Op.Function && type.kind === Kind.Pointer ? type.element : type;
     return value.type === expected ? value : records.fail(`value ${number} does not have the type that is needed`);
   }
 

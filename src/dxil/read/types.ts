@@ -4,6 +4,7 @@ import { TypeCode } from "../codes.js";
 import type { TypeTable } from "../types.js";
 
 const WIDTHS = [1, 8, 16, 32, 64];
+const ADDRESS_SPACES = 16;
 
 export function readTypes(records: Records, table: TypeTable): void {
   /** By type number. Pointers and functions count too, since printing and layout recurse through them. */
@@ -44,7 +45,7 @@ function partsOf(code: TypeCode, operands: readonly number[], records: Records):
       return WIDTHS.includes(operands[0]) ? [] : records.fail(`DXIL has no integer of ${operands[0]} bits`);
     case TypeCode.Pointer:
       need(2);
-      return [operands[0]];
+      return operands[1] < ADDRESS_SPACES ? [operands[0]] : records.fail(`DXIL has no address space ${operands[1]}`);
     case TypeCode.Array:
     case TypeCode.Vector:
       need(2);
