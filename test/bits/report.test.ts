@@ -86,4 +86,14 @@ describeWith(["spirv-tools", "glslang"], "near misses", () => {
     expect(text).toMatch(/OpCapability Int8[^]*OpBitcast %v4uchar/);
     expect(report.missed).toEqual([]);
   });
+
+  it("of packing=vector name the capability that the spelling needs", () => {
+    expectMissed(
+      compute("words[i] = words[i] >> 16 & 255u;"),
+      { packing: "vector" },
+      "repack-bits",
+      /Int8/,
+      /allow=Int8/,
+    );
+  });
 });
