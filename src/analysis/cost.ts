@@ -28,7 +28,8 @@ function generic(op: Op, result: Type, operand: Type, lanes: number): number {
   if (regroups(op, result, operand))
     return Math.min(result.bits, operand.bits) < 32 ? Math.abs(result.lanes - operand.lanes) : 0;
   if ((op >= Op.Bitcast && op <= Op.UnpackDouble) || (op >= Op.Construct && op <= Op.Shuffle)) return 0;
-  // A truncation leaves stale bits above, which an extension clears unless its operand came from memory.
+  if (op === Op.Trunc && result.bits === 32) return 0;
+  // A narrower truncation leaves stale bits above, which an extension clears unless its operand came from memory.
   if (op === Op.ZExt || op === Op.Trunc) return lanes * (op === Op.Trunc ? 0.4 : 0.8);
   if (op === Op.Load || op === Op.Store) return 16;
   if (op > Op.ZExt) return lanes;

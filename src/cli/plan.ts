@@ -3,7 +3,7 @@ import { basename, join, resolve, sep } from "node:path";
 import { messageOf, UsageError } from "./exit.js";
 
 /** What a folder is searched for. A file that is named outright may be called anything. */
-const extensions = [".spv", ".spirv"];
+const extensions = [".spv", ".spirv", ".dxil"];
 
 export interface Item {
   input: string;
@@ -34,7 +34,10 @@ function modulesIn(folder: string, outputFolder: string): string[] {
 function itemsOf(input: string, output: string): Item[] {
   if (!stat(input)?.isDirectory()) return [{ input, output: join(output, basename(input)) }];
   const names = modulesIn(input, resolve(output)).sort();
-  if (names.length === 0) throw new UsageError(`${input} holds no ${extensions.join(" or ")} files`);
+  if (names.length === 0)
+    throw new UsageError(
+      `${input} holds no ${new Intl.ListFormat("en", { type: "disjunction" }).format(extensions)} files`,
+    );
   return names.map((name) => ({ input: join(input, name), output: join(output, name) }));
 }
 

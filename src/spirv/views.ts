@@ -57,6 +57,8 @@ export class Views {
   /** Once the passes are done: retypes the buffers that may be, and declares that the views of the rest overlap. */
   finish(): void {
     for (const [buffer, byElement] of this.views) {
+      const words = byElement.get(this.module.types.int(32));
+      if (words !== undefined) this.readAsFloats(words);
       const views = [...byElement.values()].filter(isAccessed);
       if (views.length === 0) continue;
       const isRetyped = views.length === 1 && !isAccessed(buffer) && isNamelessBytes(buffer);
@@ -69,6 +71,32 @@ export class Views {
       } else if ([buffer, ...views].some(isWritten)) {
         [buffer, ...views].forEach(declareAliased);
       }
+    }
+  }
+
+  /** If every word of a view is only ever a float, a view of floats spares the casts. */
+  private readAsFloats(words: Value): void {
+    const float = this.module.types.float(32);
+    const accesses = words.users.flatMap((chain) => chain.users);
+    const castOf = (access: Value): Value | null => (access.op === Op.Load ? access.soleUser : access.args[1]);
+    const isFloat = (access: Value, cast = castOf(access)): boolean =>
+      cast?.op === Op.Bitcast && (access.op === Op.Load ? cast : cast.args[0]).type === float;
+    if (accesses.length === 0 || !accesses.every((access) => isFloat(access))) return;
+
+    const floats = this.of(words, float);
+    for (const chain of [...words.users]) {
+      chain.setArg(0, floats);
+      chain.type = this.module.types.pointerLike(chain.type, float);
+    }
+    for (const access of accesses) {
+      const cast = castOf(access)!;
+      if (access.op === Op.Store) {
+        access.setArg(1, cast.args[0]);
+      } else {
+        access.type = float;
+        cast.replaceUsesWith(access);
+      }
+      if (cast.uses === 0) cast.erase();
     }
   }
 

@@ -60,7 +60,9 @@ function indexInView({ strides, offset }: Address, size: number, at: (value: Val
     bytes -= Math.floor(constant / divisor) * divisor * stride.bytes;
     // Less what is added to it the index may be negative, and plus what is taken from it, past the sign bit.
     const shift = constant > stride.constant || isNonNegative(value) ? Op.LShr : Op.AShr;
-    const shifted = resize(divisor > 1 ? apply(shift, at(value), Math.log2(divisor)) : at(value));
+    // No range reaches 4 GiB, so a wide index that lies between zero and the true one can be narrowed first.
+    const operand = isNonNegative(value) && constant <= stride.constant ? resize(at(value)) : at(value);
+    const shifted = resize(divisor > 1 ? apply(shift, operand, Math.log2(divisor)) : operand);
     const scale = (stride.bytes * divisor) / size;
     return scale === 1 ? shifted : apply(Op.Mul, shifted, scale);
   });
