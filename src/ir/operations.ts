@@ -95,7 +95,7 @@ function population(a: bigint): bigint {
 
 function log2(a: number): number | undefined {
   const exponent = Math.round(Math.log2(a));
-  return a > 0 && 2 ** exponent === a ? exponent : undefined;
+  return Number.isFinite(exponent) && 2 ** exponent === a ? exponent : undefined;
 }
 
 function squareRoot(a: number): number | undefined {

@@ -181,6 +181,8 @@ describe.each([32, 64] as const)("floats of %i bits", (width) => {
     ["fma", [0.1, 0.1, 1], undefined],
     ["frem", [7, 3], undefined],
     ["fmod", [-1, 2], undefined],
+    ["fmod", [1.5, Infinity], undefined],
+    ["frem", [1.5, Infinity], undefined],
     ["fmin", [0, -0], undefined],
     ["fclamp", [0.5, 1, 0], undefined],
     ["sqrt", [2], undefined],
