@@ -90,6 +90,12 @@ describeWith(["spirv-tools", "glslang", "lavapipe"], "int64=lower", () => {
     });
   }
 
+  it("makes no constant of a type that may only be stored", () => {
+    const input = shader("layout(binding = 2) buffer B { uint8_t bytes[]; };", "bytes[i] = uint8_t((a & 1ul) >> 32);");
+    expect(spirvDis(input)).not.toContain("OpCapability Int8");
+    expect(lower(input, { preset: "none" }).report.featuresRemoved).toContain("Int64");
+  });
+
   it("drops Int64 from a module with debug information", () => {
     const input = shader(STORAGE.replace("const ", ""), STORAGE_USES, ["-gVS"]);
     expect(lower(input).report.featuresRemoved).toContain("Int64");

@@ -41,9 +41,10 @@ export class Words {
   emit(op: Op, type: Type, ...operands: Word[]): Value {
     const { module, builder } = this.context;
     const args = operands.map((word) => this.value(word));
-    const constant = args.every(({ isConstant }) => isConstant)
-      ? evaluate(module, { op, type, literals: NO_LITERALS }, args)
-      : null;
+    // A type that may only be stored has no constants.
+    const folds =
+      args.every(({ isConstant }) => isConstant) && (type.bits === 0 || module.target.supports(Op.Const, type));
+    const constant = folds ? evaluate(module, { op, type, literals: NO_LITERALS }, args) : null;
     if (constant !== null) return constant;
 
     const value = builder.emit(op, type, args);
