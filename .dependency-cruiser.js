@@ -3,9 +3,10 @@ const engineLayers = {
   ir: [],
   analysis: ["ir"],
   passes: ["analysis", "ir"],
+  interpreter: ["analysis", "ir"],
   spirv: ["ir"],
   dxil: ["ir"],
-  engine: ["passes", "analysis", "spirv", "dxil", "ir"],
+  engine: ["passes", "interpreter", "analysis", "spirv", "dxil", "ir"],
 };
 // The errors that callers meet are defined at the bottom, where the readers throw them.
 const engineApi = ["engine", "ir/errors"];

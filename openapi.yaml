@@ -265,6 +265,10 @@ components:
               enum:
                 - fail
                 - original
+            verify:
+              default: false
+              description: Run input and output side by side before answering
+              type: boolean
             detail:
               default: summary
               description: "`summary` counts every rewrite and lists up to 100; `full` lists
@@ -286,6 +290,7 @@ components:
             - interface
             - allow
             - onError
+            - verify
             - detail
           additionalProperties: false
         input:
@@ -428,6 +433,50 @@ components:
               - reason
               - hint
             additionalProperties: false
+        verification:
+          description: With `verify=true`
+          type: object
+          properties:
+            verdict:
+              type: string
+              enum:
+                - agrees
+                - differs
+                - inconclusive
+            runs:
+              type: integer
+              minimum: 0
+              description: How many runs of the input and the output were compared to their
+                end
+            blocks:
+              type: integer
+              minimum: 0
+              description: The input's blocks that an entry point can reach
+            blocksReached:
+              type: integer
+              minimum: 0
+              description: Those that the compared runs did reach
+            coverage:
+              type: number
+              description: "`blocksReached` as a share of `blocks`"
+            reason:
+              description: What differs, or why there is no verdict
+              type: string
+            pass:
+              description: The first pass that makes the output differ
+              type: string
+            inputs:
+              description: The first inputs of the run that differs
+              type: array
+              items:
+                type: string
+          required:
+            - verdict
+            - runs
+            - blocks
+            - blocksReached
+            - coverage
+          additionalProperties: false
       required:
         - schemaVersion
         - engine
@@ -653,6 +702,12 @@ paths:
           required: false
           description: "`original`: when the optimizer itself fails on a sound module,
             return the input"
+        - schema:
+            type: boolean
+          in: query
+          name: verify
+          required: false
+          description: Run input and output side by side before answering
         - schema:
             default: summary
             type: string
@@ -922,6 +977,12 @@ paths:
           required: false
           description: "`original`: when the optimizer itself fails on a sound module,
             return the input"
+        - schema:
+            type: boolean
+          in: query
+          name: verify
+          required: false
+          description: Run input and output side by side before answering
         - schema:
             default: summary
             type: string

@@ -1,9 +1,12 @@
+import { DxilExecution } from "../dxil/execution.js";
 import { DxilSource, isDxil } from "../dxil/index.js";
 import { ShaderoptError } from "../ir/errors.js";
+import type { Execution } from "../ir/execution.js";
 import { checkLimit, MAX_MODULE_BYTES } from "../ir/limits.js";
 import type { Module } from "../ir/module.js";
 import { countInstructions, isSpirv, parseBinary, toBytes } from "../spirv/binary.js";
 import { disassembleSpirv } from "../spirv/disassemble.js";
+import { SpirvExecution } from "../spirv/execution.js";
 import { readSpirv } from "../spirv/read/index.js";
 import { writeSpirv, type WriteOptions } from "../spirv/write/index.js";
 import { describeForeign } from "./foreign.js";
@@ -15,6 +18,8 @@ export interface Source {
   read(options: { strip: "none" | "debug" }): Module;
   write(module: Module, options: WriteOptions): { bytes: Uint8Array; instructions: number };
   disassemble(): string;
+  /** How to run a module of this format. */
+  execution(module: Module): Execution;
 }
 
 function openSpirv(bytes: Uint8Array): Source {
@@ -28,10 +33,15 @@ function openSpirv(bytes: Uint8Array): Source {
       return { bytes: toBytes(words, binary.swapped), instructions };
     },
     disassemble: () => disassembleSpirv(binary),
+    execution: (module) => new SpirvExecution(module),
   };
 }
 
-export const formats = { spirv: openSpirv, dxil: (bytes: Uint8Array): Source => new DxilSource(bytes) };
+function openDxil(bytes: Uint8Array): Source {
+  return Object.assign(new DxilSource(bytes), { execution: (module: Module) => new DxilExecution(module) });
+}
+
+export const formats = { spirv: openSpirv, dxil: openDxil };
 export type Format = keyof typeof formats;
 
 /** Looks only at the size and the first bytes, so that a service can refuse before it queues. */

@@ -15,6 +15,12 @@ function choice<const T extends readonly string[]>(what: string, values: T): z.Z
   return z.enum(values, { error: (issue) => unknownName(what, issue.input, values) });
 }
 
+/** A boolean, or its spelling in a query or a flag. */
+function flag(what: string): z.ZodType<boolean> {
+  const boolean = z.boolean({ error: (issue) => unknownName(what, issue.input, ["false", "true"]) });
+  return z.preprocess((given) => (given === "true" || given === "false" ? given === "true" : given), boolean);
+}
+
 /** The items of a comma-separated string, or of several, as a repeated query parameter or flag gives them. */
 function splitList(given: unknown): unknown {
   const parts = [given].flat();
@@ -73,6 +79,7 @@ const fields = {
   onError: choice("onError value", ["fail", "original"])
     .default("fail")
     .describe("`original`: when the optimizer itself fails on a sound module, return the input"),
+  verify: flag("verify value").default(false).describe("Run input and output side by side before answering"),
   detail: choice("detail", ["summary", "full"])
     .default("summary")
     .describe("`summary` counts every rewrite and lists up to 100; `full` lists all"),

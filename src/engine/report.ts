@@ -15,6 +15,19 @@ const remark = z.object({
   location: z.object({ file: z.string(), line: count }).optional(),
 });
 
+const verificationSchema = z.object({
+  verdict: z.enum(["agrees", "differs", "inconclusive"]),
+  runs: count.describe("How many runs of the input and the output were compared to their end"),
+  blocks: count.describe("The input's blocks that an entry point can reach"),
+  blocksReached: count.describe("Those that the compared runs did reach"),
+  coverage: z.number().describe("`blocksReached` as a share of `blocks`"),
+  reason: z.string().optional().describe("What differs, or why there is no verdict"),
+  pass: z.string().optional().describe("The first pass that makes the output differ"),
+  inputs: z.array(z.string()).optional().describe("The first inputs of the run that differs"),
+});
+
+export type Verification = z.infer<typeof verificationSchema>;
+
 export const reportSchema = z.object({
   schemaVersion: z.literal(1),
   engine: z.string(),
@@ -28,6 +41,7 @@ export const reportSchema = z.object({
   rewrites: z.array(remark.extend({ rule: z.string(), before: z.array(z.string()), after: z.array(z.string()) })),
   rewritesOmitted: count,
   missed: z.array(remark.extend({ reason: z.string(), hint: z.string() })),
+  verification: verificationSchema.optional().describe("With `verify=true`"),
 });
 
 export type Report = z.infer<typeof reportSchema>;

@@ -1,11 +1,14 @@
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { disassemble, maxModuleBytes, optimize, ShaderoptError } from "../../src/engine/index.js";
+import * as library from "../../src/engine/index.js";
 import { Spv } from "../../src/spirv/grammar/generated/enums.js";
-import { sample } from "../ir/samples.js";
-import { assembled, compute, positionsOf, WASTEFUL, withWord, wordsOf } from "../spirv/modules.js";
-import { describeWith, loadCase } from "../support/index.js";
+import { times } from "../random/random.js";
+import { assembled, positionsOf, WASTEFUL, withWord, wordsOf } from "../spirv/modules.js";
+import { describeWith } from "../support/index.js";
+import { isClean, mutate, optionsFor, outcomeOf } from "../verify/mutations.js";
+import { soundModules } from "../verify/sound-modules.js";
+
+const { maxModuleBytes, optimize } = library;
 
 /** Bad input is the caller's to mend, so `onError` must not hide it. */
 function expectRefusal(bytes: Uint8Array, code: string, message: string, place = {}) {
@@ -95,54 +98,19 @@ describeWith(["spirv-tools"], "a malformed module", () => {
 });
 
 describeWith(["spirv-tools", "glslang"], "a damaged module", () => {
-  const modules = Object.entries({
-    "narrow-bitcasts": loadCase("narrow-bitcasts"),
-    "fragmented-physical": loadCase("fragmented-physical"),
-    "byte-slabs": loadCase("byte-slabs", ["-g"]),
-    "one with calls, loops and debug information": compute(
-      "Pair p = Pair(i, 2); [[unroll]] for (int n = 0; n < 2; n++) p.a += f(p.b); words[i] = p.a;",
-      "struct Pair { uint a, b; }; uint f(uint n) { switch (words[n]) { case 1: return n; } return n > 3 ? n : words[0]; }",
-      { flags: ["-gV"] },
-    ),
-  });
+  const modules = Object.entries(soundModules());
 
-  /** "optimized", the code of the error, or whatever else was thrown. */
-  function outcomeOf(bytes: Uint8Array) {
-    try {
-      disassemble(optimize(bytes).module);
-      return "optimized";
-    } catch (error) {
-      return error instanceof ShaderoptError && error.code !== "optimizer-failed" ? error.code : String(error);
-    }
-  }
-
-  it.each(modules)("%s is refused when cut at any word", (_, module) => {
+  it.each(modules.filter(([name]) => !name.endsWith(".dxil")))("%s is refused when cut at any word", (_, module) => {
     // Non-semantic instructions may follow the last function, and the module is whole without them.
     const length = positionsOf(module, Spv.OpFunctionEnd).at(-1)!;
-    const outcomes = Array.from({ length }, (_, i) => outcomeOf(module.subarray(0, 4 * (i + 1))));
+    const outcomes = times(length, (i) => outcomeOf(library, module.subarray(0, 4 * (i + 1))));
     expect(new Set(outcomes)).toEqual(new Set(["malformed-module"]));
   });
 
-  it.each(modules)("%s is optimized or refused with any one word changed", (_, module) => {
-    const words = wordsOf(module);
-    const position = fc.integer({ min: 1, max: words.length - 1 });
-    const changes = position.chain((at) => {
-      const flipped = fc.nat(31).map((bit) => words[at] ^ (1 << bit));
-      return fc.tuple(
-        fc.constant(at),
-        fc.oneof(
-          flipped,
-          fc.nat(words[3]),
-          position.map((other) => words[other]),
-        ),
-      );
-    });
-    const faults = sample(changes, 250).flatMap(([at, word]) => {
-      const outcome = outcomeOf(withWord(module, at, word));
-      return ["optimized", "malformed-module", "limit-exceeded"].includes(outcome)
-        ? []
-        : `word ${at} = ${word}: ${outcome}`;
-    });
-    expect(faults).toEqual([]);
+  // `npm run check:long` does the same 200,000 times.
+  it.each(modules)("%s is optimized or refused, whatever the damage", (_, module) => {
+    const outcomes = times(200, (seed) => outcomeOf(library, mutate(module, seed), optionsFor(seed)));
+    expect(outcomes.filter((outcome) => !isClean(outcome))).toEqual([]);
+    expect(outcomes).toEqual(expect.arrayContaining(["optimized", "malformed-module"]));
   });
 });

@@ -146,17 +146,20 @@ export function lavapipeManifest() {
   return manifest;
 }
 
-/** `vkrun.c`, compiled once for each version of its source. */
 export function vulkanRunner() {
-  const source = join(import.meta.dirname, "vkrun.c");
-  const runner = join(toolsFolder, `vkrun-${hash("sha256", readFileSync(source)).slice(0, 12)}`);
+  return compiledHelper("vkrun", prefixOf("lavapipe"), ["vulkan"]);
+}
+
+/** A C program of this folder, compiled once for each version of its source, with libraries from `prefix`. */
+export function compiledHelper(name: string, prefix: string, libraries: readonly string[]) {
+  const source = join(import.meta.dirname, `${name}.c`);
+  const runner = join(toolsFolder, `${name}-${hash("sha256", readFileSync(source)).slice(0, 12)}`);
   if (existsSync(runner)) return runner;
 
-  const prefix = prefixOf("lavapipe");
   const search = [`-I${prefix}/include`, `-L${prefix}/lib`, `-Wl,-rpath,${prefix}/lib`];
   const unfinished = `${runner}.${process.pid}`;
   mkdirSync(toolsFolder, { recursive: true });
-  run("cc", ["-O1", ...search, "-o", unfinished, source, "-lvulkan"]);
+  run("cc", ["-O1", ...search, "-o", unfinished, source, ...libraries.map((library) => `-l${library}`)]);
   renameSync(unfinished, runner);
   return runner;
 }

@@ -36,13 +36,23 @@ const preamble = [
   ].map((name) => `#extension GL_EXT_${name} : require`),
 ];
 
-export function generateProgram(seed: number): Program {
+/** How much of each thing a program has. Pairs are the least and the most, and `bodies` and `main` are in statements. */
+const SIZES = {
+  large: { functions: [2, 6], bodies: [1, 2, 4, 7, 12], locals: 3, rounds: 2, round: 8, main: 24, observed: 12 },
+  small: { functions: [0, 1], bodies: [1, 2, 3], locals: 1, rounds: 0, round: 0, main: 4, observed: 3 },
+};
+type Size = (typeof SIZES)["large"];
+
+export function generateProgram(seed: number, sizeName: keyof typeof SIZES = "large"): Program {
+  const size = SIZES[sizeName];
   const random = new Random(seed, "program");
   const shader = new Shader(random);
   const spec = specConstants(random);
   const memory = globalMemory(shader);
-  const functions = times(random.between(2, 6), () => helperFunction(shader, memory.variables));
-  const main = mainFunction(shader, memory);
+  const functions = times(random.between(size.functions[0], size.functions[1]), () =>
+    helperFunction(shader, memory.variables, size),
+  );
+  const main = mainFunction(shader, memory, size);
   const tree = joined([...preamble, ...spec.lines, ...memory.declarations, sequence(functions), main], "\n");
   return { tree, specConstants: spec.constants, leastMinor: shader.computesWithSpecConstants ? 2 : 0 };
 }
@@ -104,7 +114,7 @@ function globalMemory(shader: Shader) {
   return { declarations: [...declarations, sequence(privates)], variables, tile };
 }
 
-function helperFunction(shader: Shader, globals: readonly Variable[]) {
+function helperFunction(shader: Shader, globals: readonly Variable[], size: Size) {
   const { random, types } = shader;
   const scope = functionScope(shader, globals);
   const result = random.chance(0.8) ? random.pick(types) : undefined;
@@ -121,7 +131,7 @@ function helperFunction(shader: Shader, globals: readonly Variable[]) {
   outputs.forEach(addParameter);
 
   scope.leave = (at) => (result ? code`return ${expression(at, result)};` : code`return;`);
-  const inside = statements(scope, random.pick([1, 2, 4, 7, 12]));
+  const inside = statements(scope, random.pick(size.bodies));
   const ending = scope.leave(scope);
   const callable: Callable = { name: shader.newName("f"), result, parameters, cost: scope.cost };
   shader.functions.push(callable);
@@ -131,19 +141,20 @@ function helperFunction(shader: Shader, globals: readonly Variable[]) {
   return { ...statement(text, callable.name, ...parameters.map(({ name }) => name)), role: "function" };
 }
 
-function mainFunction(shader: Shader, { variables, tile }: ReturnType<typeof globalMemory>) {
+function mainFunction(shader: Shader, { variables, tile }: ReturnType<typeof globalMemory>, size: Size) {
   const { random } = shader;
   const scope = functionScope(shader, variables);
   const fillTile = code`${tile.name}[gl_LocalInvocationIndex] = ${literal(random, tile.type)};\n`;
 
-  const parts = times(3, () => declaration(scope, random.pick(shader.types)));
+  const parts = times(size.locals, () => declaration(scope, random.pick(shader.types)));
   parts.push(...shader.functions.flatMap(({ name }) => callStatement(scope, name) ?? []));
   parts.push(...observations(scope, scope.variables.slice(variables.length)));
-  for (let round = random.below(3); round > 0; round--) parts.push(statements(scope, 8), ...exchange(scope, tile));
+  for (let round = random.below(size.rounds + 1); round > 0; round--)
+    parts.push(statements(scope, size.round), ...exchange(scope, tile));
   scope.leave = () => code`sums[id] = sum;\nreturn;`;
   parts.push(
-    statements(scope, 24),
-    ...observations(scope, scope.variables.filter(({ writable }) => writable).slice(1, 12)),
+    statements(scope, size.main),
+    ...observations(scope, scope.variables.filter(({ writable }) => writable).slice(1, size.observed)),
   );
   return code`void main() {\n${fillTile}${sequence(parts)}sums[id] = sum;\n}`;
 }

@@ -1,0 +1,137 @@
+// Runs one invocation: control flow and calls.
+import type { Bits } from "../ir/bits.js";
+import type { Block } from "../ir/block.js";
+import { Role } from "../ir/execution.js";
+import type { Func } from "../ir/function.js";
+import { Op } from "../ir/op.js";
+import { Kind, Space, type Type } from "../ir/types.js";
+import { Pointer, Stop, stop, type Datum } from "./datum.js";
+import { hashText } from "./hash.js";
+import type { Inputs } from "./inputs.js";
+import { Program, type Instruction, type Stretch, type Subject } from "./program.js";
+import { Run } from "./run.js";
+import type { Event } from "./trace.js";
+import { flatten } from "./uninterpreted.js";
+
+export interface Outcome {
+  /** Null if it ran to its end. */
+  readonly stop: Stop | null;
+  readonly trace: readonly Event[];
+  readonly steps: number;
+  readonly reached: ReadonlySet<Block>;
+}
+
+export class Machine {
+  private readonly program: Program;
+  // Of the run in progress.
+  private run!: Run;
+  private reached!: Set<Block>;
+  /** How much of the prologue has run. */
+  private prepared = 0;
+
+  /** `Run` says what it is to be strict. */
+  constructor(
+    subject: Subject,
+    private readonly isStrict: boolean,
+  ) {
+    this.program = new Program(subject);
+  }
+
+  execute(entry: Func, inputs: Inputs, maxSteps: number): Outcome {
+    const run = (this.run = new Run(inputs, this.program.layout, this.isStrict, maxSteps));
+    this.reached = new Set();
+    this.prepared = 0;
+    let ending: Stop | null = null;
+    try {
+      this.invoke(entry);
+    } catch (error) {
+      if (!(error instanceof Stop)) throw error;
+      ending = error;
+    }
+    return { stop: ending, trace: run.trace, steps: maxSteps - run.stepsLeft, reached: this.reached };
+  }
+
+  private invoke(entry: Func): void {
+    const { program, run } = this;
+    const { registers } = program;
+    const callers: Stretch[] = [];
+    const active = new Set<Func>();
+    const call = (func: Func, args: Datum[]): Stretch => {
+      if (active.has(func)) stop("unsupported", "is recursive");
+      active.add(func);
+      func.parameters.forEach((parameter, i) => (registers[program.register(parameter)] = args[i]));
+      return this.enter(func.entry, null);
+    };
+
+    let stretch = call(
+      entry,
+      entry.parameters.map(({ type }, i) => this.argument(`argument ${i}`, type)),
+    );
+    for (;;) {
+      const { instructions, end, sources } = stretch;
+      const block = end.block!;
+      run.spend(instructions.length + 1);
+      for (let i = 0; i < instructions.length; i++) this.perform(instructions[i]);
+      const operand = sources.length > 0 ? registers[sources[0]] : undefined;
+
+      if (stretch.next !== null) {
+        callers.push(stretch);
+        stretch = call(
+          end.args[0].func,
+          sources.map((source) => registers[source]),
+        );
+      } else if (end.op === Op.Return) {
+        const caller = callers.pop();
+        if (caller === undefined) {
+          const operands = sources.length > 0 ? flatten(operand, entry.returnType, false, run, []) : [];
+          return void run.trace.push({ name: "the return", operands, publishes: true });
+        }
+        active.delete(block.func);
+        registers[program.register(caller.end)] = operand;
+        stretch = caller.next!;
+      } else if (end.op === Op.Exit) {
+        return;
+      } else {
+        stretch = this.enter(block.successors[choose(block, operand)], block);
+      }
+    }
+  }
+
+  private argument(name: string, type: Type): Datum {
+    const { run } = this;
+    if (type.kind === Kind.Pointer && type.space !== Space.Buffer)
+      return new Pointer(run.outsideMemory(name, type.space === Space.Shared ? Role.Shared : Role.Data, false), 0);
+    const argument = run.arbitrary(hashText(name), type, Role.Setting);
+    if (type.lanes === 1) run.inputs.named.set(name, argument as Bits);
+    return argument;
+  }
+
+  private enter(block: Block, from: Block | null): Stretch {
+    const { registers, prologue } = this.program;
+    const { first, phis } = this.program.codeOf(block);
+    while (this.prepared < prologue.length) this.perform(prologue[this.prepared++]);
+    this.reached.add(block);
+    if (phis.length > 0) {
+      // Phis take their values all at once.
+      const edge = block.predecessors.indexOf(from!);
+      const incoming = phis.map(({ args }) => registers[args[edge].slot]);
+      for (let i = 0; i < phis.length; i++) registers[phis[i].slot] = incoming[i];
+      this.run.spend(phis.length);
+    }
+    return first;
+  }
+
+  private perform({ compute, result, sources, operands }: Instruction): void {
+    const { registers } = this.program;
+    for (let i = 0; i < sources.length; i++) operands[i] = registers[sources[i]];
+    registers[result] = compute(operands, this.run);
+  }
+}
+
+/** Which successor the block's terminator goes to. */
+function choose({ terminator, cases }: Block, operand: Datum): number {
+  if (terminator.op === Op.Jump) return 0;
+  if (terminator.op === Op.Unreachable) stop("undefined", "reaches code that it declares unreachable");
+  if (operand === undefined) stop("undefined", "branches on an undefined value");
+  return terminator.op === Op.Branch ? Number(operand === 0) : cases.indexOf(operand as Bits) + 1;
+}

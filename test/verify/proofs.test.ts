@@ -1,0 +1,85 @@
+// Proves each integer rule of the table with Z3. A new rule needs no change here.
+import { afterAll, expect, it } from "vitest";
+import { init, killThreads } from "z3-solver";
+import { wrap } from "../../src/ir/bits.js";
+import { Rounding } from "../../src/ir/float.js";
+import { Domain, operations, opsByName } from "../../src/ir/operations.js";
+import { ruleGroups } from "../../src/passes/algebra/index.js";
+import { parseRule, type Expression, type Rule } from "../../src/passes/algebra/rule.js";
+import { integerEdges } from "../ir/samples.js";
+import { apply, counterexampleTo, knownOperations, literal } from "./smt.js";
+
+const { Z3, em } = await init();
+const context = Z3.mk_context(Z3.mk_config());
+afterAll(() => killThreads(em));
+
+/** Solvers need very long for wide products and quotients. `PROVE=all` adds 16 bits for them. */
+const NONLINEAR_WIDTHS = process.env.PROVE === "all" ? [8, 16] : [8];
+
+async function solve(script: string) {
+  const solver = Z3.mk_solver_for_logic(context, Z3.mk_string_symbol(context, "QF_BV"));
+  Z3.solver_inc_ref(context, solver);
+  Z3.solver_from_string(context, solver, script);
+  expect(Z3.get_error_code(context)).toBe(0);
+  const answer = ["unsat", "unknown", "sat"][(await Z3.solver_check(context, solver)) + 1];
+  Z3.solver_dec_ref(context, solver);
+  return answer;
+}
+
+const usesFloats = ({ op, args }: Expression): boolean =>
+  operations[op].takes === Domain.Float || args.some(usesFloats);
+const rules = ruleGroups
+  .flatMap((group) => group.rules.map((text) => parseRule(group, text)))
+  .filter(({ group, pattern }) => group.floats === undefined && !usesFloats(pattern));
+
+/** The solver's answer for each typing of the rule. "unsat" is a proof. */
+async function answersFor(rule: Rule) {
+  const answers: Record<string, string> = {};
+  for (const width of /mul|div|rem|mod/.test(rule.text) ? NONLINEAR_WIDTHS : [1, 8, 16, 32, 64]) {
+    for (const result of new Set([width, 1])) {
+      const script = counterexampleTo(rule, width, result);
+      if (script !== undefined) answers[`${width} to ${result}`] = await solve(script);
+    }
+  }
+  return answers;
+}
+
+it.each(rules.map((rule) => [rule.text, rule] as const))("proves %s", { timeout: 1_200_000 }, async (_, rule) => {
+  const answers = await answersFor(rule);
+  expect(new Set(Object.values(answers)), JSON.stringify(answers)).toEqual(new Set(["unsat"]));
+});
+
+it.each([
+  "sdiv(x, 2) => ashr(x, 1)",
+  "shl(shl(x, #m), #n) => shl(x, add(m, n))",
+  "ult(add(x, #a), #b) => ult(x, sub(b, a))",
+  "select(eq(y, 0), 0, udiv(0, y)) => udiv(0, y)",
+  "udiv(udiv(x, #a), #b) => udiv(x, mul(a, b))",
+])("refutes %s", async (text) => {
+  expect(Object.values(await answersFor(parseRule({ name: "wrong", rules: [] }, text)))).toContain("sat");
+});
+
+it.each(knownOperations.filter((name) => name !== "select"))("states %s as the operation table does", async (name) => {
+  const op = opsByName.get(name)!;
+  const { arity, gives, evaluate } = operations[op];
+  const format = { from: 8, to: gives === Domain.Bool ? 1 : 8, rounding: Rounding.NearestEven };
+  const edges = integerEdges(8);
+  const claims = edges.flatMap((a, i) =>
+    (arity === 1 ? [a] : edges).map((b, j) => {
+      const operands = [a, b, edges[(i + 3 * j) % edges.length]].slice(0, arity);
+      const { value, defined } = apply(
+        op,
+        operands.map((bits) => ({ value: literal(bits, 8), defined: "true" })),
+        8,
+      );
+      const expected = evaluate!(
+        format,
+        operands.map((bits) => wrap(bits, 8)),
+      );
+      return expected === undefined
+        ? `(not ${defined})`
+        : `(and ${defined} (= ${value} ${literal(expected, format.to)}))`;
+    }),
+  );
+  expect(await solve(`(assert (not (and ${claims.join(" ")})))`)).toBe("unsat");
+});
