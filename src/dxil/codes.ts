@@ -41,7 +41,7 @@ export const enum SymbolCode { Value = 1, Block = 2 }
 export const enum Attribute { NoUnwind = 18, ReadNone = 20, ReadOnly = 21 }
 
 // prettier-ignore
-export const enum AddressSpace { Thread = 0, Shared = 3 }
+export const enum AddressSpace { Thread = 0, Shared = 3, Limit = 16 }
 
 /** In a call's flags: its record gives the callee's type. */
 export const EXPLICIT_CALL_TYPE = 1 << 15;

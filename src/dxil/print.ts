@@ -149,9 +149,13 @@ export class Printer {
         return `${mnemonicOf(value, code)} ${this.typed(args[0])}, ${this.operand(args[1])}`;
       case Inst.Cast:
         return `${CASTS[selectorOf(value)][0]} ${this.typed(args[0])} to ${this.type(type)}`;
-      case Inst.ExtractValue:
+      case Inst.ExtractValue: {
+        // As it will be written, with the high word first.
+        const isSwapped = args[0].op === Op.UMulWide || args[0].op === Op.SMulWide;
+        return `extractvalue ${this.typed(args[0])}, ${isSwapped ? 1 - literals[0] : literals.join(", ")}`;
+      }
       case Inst.InsertValue:
-        return `${code === Inst.ExtractValue ? "extract" : "insert"}value ${this.allTyped(args)}, ${literals.join(", ")}`;
+        return `insertvalue ${this.allTyped(args)}, ${literals.join(", ")}`;
       case Inst.Alloca:
         return `alloca ${this.type(type.element!)}`;
       case Inst.Gep: {

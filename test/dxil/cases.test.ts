@@ -39,6 +39,11 @@ describeWith(["dxc", "llvm"], "the DXIL cases", () => {
     expect(countListed(after)).toBeLessThanOrEqual(135);
   });
 
+  it("reports the high word of a product as DXIL numbers it", () => {
+    const { after } = trial("philox-limbs").report.rewrites.find(({ after }) => after.join().includes("UMul"))!;
+    expect(after.at(-1)).toMatch(/extractvalue .*, 0$/);
+  });
+
   it("divmod gets each quotient with its remainder", () => {
     const { after } = trial("divmod");
     expect(linesWith(after, /; UDiv\(/)).toHaveLength(2);

@@ -1,6 +1,7 @@
 // What must not be done to DXIL, each beside the nearest thing that may.
 import { expect, it } from "vitest";
 import { describeWith } from "../support/index.js";
+import { forceThroughWriter } from "../support/rewrite.js";
 import { compute, expectSameBytes, expectUntouched, linesWith, never, trials } from "./harness.js";
 
 const twoLoads = (buffer: string, between = "") =>
@@ -65,6 +66,7 @@ describeWith(["dxc", "llvm"], "the contract, in DXIL", () => {
         float4 main(float2 uv[2] : UV, uint id : ID) : SV_Target {
           return image.SampleBias(filter, uv[5 + min(id, 0u)], float(20 + min(id, 0u))); }`,
     },
+    "wide product": compute("words.Store(at, uint(uint64_t(words.Load(at)) * words.Load(at + 4) >> 32));"),
     "endless loop": compute(`for (;;) { words.Store(at, id); if (${never("id")}) break; }`),
     "last store of an output": {
       flags: "-T gs_6_0",
@@ -96,6 +98,12 @@ describeWith(["dxc", "llvm"], "the contract, in DXIL", () => {
     "wrap of a sum",
   ] as const)("merges no loads, and changes no byte: %s", (name) => {
     expectUntouched(trial(name));
+  });
+
+  it("reads back the wide product that it writes", () => {
+    const { input, output, after } = trial("wide product");
+    expect(linesWith(after, /; UMul/)).toHaveLength(1);
+    expectSameBytes({ input, output: forceThroughWriter(output) });
   });
 
   it("merges 16-bit loads only when given leave", () => {

@@ -15,7 +15,7 @@ import { FunctionReader } from "./function.js";
 import { declareMetadata, readMetadata } from "./metadata.js";
 import { Scope } from "./scope.js";
 import { readSymbols } from "./symbols.js";
-import { readTypes } from "./types.js";
+import { checkAddressSpace, readTypes } from "./types.js";
 
 const LATEST_MINOR = 8;
 /** Where a function's `literals` name other values: its prologue, its prefix and its personality. */
@@ -94,7 +94,8 @@ function readVariable(records: Records, scope: Scope): Value {
   const pointee = scope.type(records);
   const fields = records.rest();
   if (fields.length < 5 || (fields[VariableField.Flags] & 2) === 0) records.fail("it is not a variable of LLVM 3.7");
-  const variable = module.create(Op.Global, program.types.pointer(pointee, fields[VariableField.Flags] >>> 2), null);
+  const space = checkAddressSpace(records, fields[VariableField.Flags] >>> 2);
+  const variable = module.create(Op.Global, program.types.pointer(pointee, space), null);
   variable.literals = fields;
   if (!isInternal(variable)) variable.flags |= Flag.Pinned;
   program.variables.push(variable);

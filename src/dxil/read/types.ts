@@ -1,10 +1,9 @@
 import { checkLimit, MAX_TYPE_DEPTH } from "../../ir/limits.js";
 import type { Records } from "../bitstream/records.js";
-import { TypeCode } from "../codes.js";
+import { AddressSpace, TypeCode } from "../codes.js";
 import type { TypeTable } from "../types.js";
 
 const WIDTHS = [1, 8, 16, 32, 64];
-const ADDRESS_SPACES = 16;
 
 export function readTypes(records: Records, table: TypeTable): void {
   /** By type number. Pointers and functions count too, since printing and layout recurse through them. */
@@ -45,7 +44,8 @@ function partsOf(code: TypeCode, operands: readonly number[], records: Records):
       return WIDTHS.includes(operands[0]) ? [] : records.fail(`DXIL has no integer of ${operands[0]} bits`);
     case TypeCode.Pointer:
       need(2);
-      return operands[1] < ADDRESS_SPACES ? [operands[0]] : records.fail(`DXIL has no address space ${operands[1]}`);
+      checkAddressSpace(records, operands[1]);
+      return [operands[0]];
     case TypeCode.Array:
     case TypeCode.Vector:
       need(2);
@@ -58,4 +58,8 @@ function partsOf(code: TypeCode, operands: readonly number[], records: Records):
     default:
       return records.fail("DXIL has no such type");
   }
+}
+
+export function checkAddressSpace(records: Records, space: number): number {
+  return space < AddressSpace.Limit ? space : records.fail(`DXIL has no address space ${space}`);
 }
