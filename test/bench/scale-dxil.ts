@@ -40,7 +40,11 @@ async function compiled(count: number) {
 await requireTools(["spirv-tools", "dxc", "llvm"]);
 console.log(`${conditions()}\nThe peer is ${llvmPeer.join(" ")}\n`);
 const modules = await Promise.all(statements.map(compiled));
-const results = modules.map((module) => measureDxil([module], flags.options));
+// The larger goes first: a few runs of the smaller would leave the engine still being compiled.
+const results = modules
+  .toReversed()
+  .map((module) => measureDxil([module], flags.options))
+  .toReversed();
 printTable(results.map((result, i) => ({ statements: statements[i], ...dxilColumns(result) })));
 
 const ratio = results[1].ourMs / results[0].ourMs;
