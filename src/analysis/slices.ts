@@ -29,6 +29,8 @@ export type Slices = readonly Slice[];
 /** A value that needs more is its own source. */
 const MAX_SLICES = 48;
 const MAX_DEPTH = 24;
+/** As a width to cut: all that is left. A small integer, unlike Infinity, which would box every width. */
+export const REST = 1 << 20;
 
 export function sizeOf(type: Type): number {
   return type.bits * type.lanes;
@@ -166,7 +168,7 @@ export class SliceAnalysis {
       case Op.UnpackDouble:
         return this.of(args[0], depth);
       case Op.Construct:
-        for (const arg of args) cut(this.of(arg, depth), 0, Infinity, out);
+        for (const arg of args) cut(this.of(arg, depth), 0, REST, out);
         return out;
       case Op.Extract:
         return cut(this.of(args[0], depth), literals[0] * bits, bits);
@@ -279,7 +281,7 @@ function constantSlices(constant: Value): Slices {
 function splice(whole: Slices, part: Slices, at: number, width: number, out: Slice[]): Slices {
   cut(whole, 0, at, out);
   cut(part, 0, width, out);
-  return cut(whole, at + width, Infinity, out);
+  return cut(whole, at + width, REST, out);
 }
 
 /** Where one operand's bits are constant, the result is a constant or the other's. Elsewhere they are its own. */

@@ -54,7 +54,7 @@ export class Cloner {
   }
 
   private argsOf({ args }: Value): Value[] {
-    const mapped = new Array<Value>(args.length);
+    const mapped = args.slice();
     for (let i = 0; i < args.length; i++) mapped[i] = this.value(args[i]);
     return mapped;
   }

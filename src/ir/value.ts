@@ -17,7 +17,8 @@ export interface Location {
 }
 
 export const NO_LITERALS: readonly number[] = [];
-const NO_VALUES: Value[] = [];
+/** V8 gives `[]` a layout of its own. Cut from a list of objects, it has that of every other list of operands. */
+export const NO_VALUES = [{} as Value].slice(1);
 
 let lastMark = 0;
 
@@ -118,7 +119,7 @@ export class Value {
 
   /** Gives a new value its operands, and keeps the array. */
   initArgs(args: Value[]): void {
-    this.args = args;
+    this.args = args.length > 0 ? args : NO_VALUES;
     for (let i = 0; i < args.length; i++) args[i].addUse(this);
   }
 

@@ -17,7 +17,7 @@ export function listOf<T extends string>(valid: readonly T[]) {
   };
 }
 
-function positiveInteger(text: string) {
+export function positiveInteger(text: string) {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number from 1.");
 }

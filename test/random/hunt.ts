@@ -2,13 +2,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
-import { z } from "zod";
+import { positiveInteger } from "../bench/arguments.js";
 import { makeTempFolder } from "../support/folders.js";
 import { requireTools } from "../support/install.js";
 import { Judge, UnusableInput } from "./judge.js";
 import { describeFailure, reduce, signatureOf, trial, type Failure } from "./trial.js";
-
-const positiveInteger = (text: string) => z.coerce.number().int().positive().parse(text);
 
 const flags = new Command("check:random")
   .option("--from <seed>", "the first seed", positiveInteger, 1)

@@ -27,7 +27,8 @@ export class EnginePool {
       serialization: "advanced",
       minThreads: settings.workers,
       maxThreads: settings.workers,
-      execArgv: [`--max-old-space-size=${settings.jobMemoryMb}`],
+      // Most modules then live and die within one young generation, and are never copied.
+      execArgv: [`--max-old-space-size=${settings.jobMemoryMb}`, "--max-semi-space-size=64"],
     });
     this.#pool.on("error", (err: unknown) => log.warn({ err }, "An idle engine process died"));
   }

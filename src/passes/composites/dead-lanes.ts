@@ -35,17 +35,19 @@ function passesLanesThrough({ op, type }: Value): boolean {
   return operations[op].evaluate !== null && !(op >= Op.UDiv && op <= Op.SMod) && op !== Op.FToU && op !== Op.FToS;
 }
 
+function lanesPicked(mask: readonly number[], demanded: number): number {
+  let picked = 0;
+  for (let i = 0; i < mask.length; i++) if (mask[i] !== ANY_LANE && (demanded >> i) & 1) picked |= 1 << mask[i];
+  return picked;
+}
+
 /** The lanes of operand `index` that make the `demanded` lanes of the result. */
 function lanesNeeded({ op, args, literals }: Value, index: number, demanded: number): number {
   if (op === Op.Insert) return index === 0 ? (demanded >> literals[0]) & 1 : demanded & ~(1 << literals[0]);
   if (op !== Op.Construct && op !== Op.Shuffle) return demanded;
   let start = 0;
   for (let i = 0; i < index; i++) start += args[i].type.lanes || 1;
-  if (op === Op.Shuffle)
-    demanded = literals.reduce(
-      (picked, lane, i) => (lane !== ANY_LANE && (demanded >> i) & 1 ? picked | (1 << lane) : picked),
-      0,
-    );
+  if (op === Op.Shuffle) demanded = lanesPicked(literals, demanded);
   return (demanded >>> start) & ((1 << (args[index].type.lanes || 1)) - 1);
 }
 

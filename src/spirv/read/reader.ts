@@ -2,7 +2,7 @@ import { Flag } from "../../ir/flags.js";
 import { Module } from "../../ir/module.js";
 import { Op } from "../../ir/op.js";
 import type { Type } from "../../ir/types.js";
-import { Value, type Location } from "../../ir/value.js";
+import { NO_VALUES, Value, type Location } from "../../ir/value.js";
 import { HEADER_WORDS, malformed, type Binary } from "../binary.js";
 import { Spv } from "../grammar/generated/enums.js";
 import { Form, type InstructionSpec } from "../grammar/index.js";
@@ -83,9 +83,14 @@ export class Reader {
     return value;
   }
 
-  valuesFrom(offset: number, end = this.length): Value[] {
-    const values = new Array<Value>(Math.max(end - offset, 0));
-    for (let i = 0; i < values.length; i++) values[i] = this.value(offset + i);
+  valuesFrom(offset: number): Value[] {
+    // Literal arrays are exact in size, and all of one layout.
+    const count = this.length - offset;
+    if (count === 2) return [this.value(offset), this.value(offset + 1)];
+    if (count === 3) return [this.value(offset), this.value(offset + 1), this.value(offset + 2)];
+    if (count <= 0) return NO_VALUES;
+    const values = [this.value(offset)];
+    for (let i = 1; i < count; i++) values.push(this.value(offset + i));
     return values;
   }
 
@@ -146,12 +151,13 @@ export class Reader {
     const literals = new Array<number>(this.end - starts[first]);
     for (let i = 0; i < literals.length; i++) literals[i] = words[starts[first] + i];
 
-    let ids = 0;
-    for (let i = first; i < count; i++) if (specs[i].form === Form.Id) ids++;
-    const args = new Array<Value>(ids);
-    for (let i = first, next = 0; next < ids; i++) {
+    let args = NO_VALUES;
+    for (let i = first; i < count; i++) {
       if (specs[i].form !== Form.Id) continue;
-      const arg = (args[next++] = this.forward(starts[i] - this.at, !mayReferAhead));
+      const arg = this.forward(starts[i] - this.at, !mayReferAhead);
+      if (args.length === 0) args = [arg];
+      else if (args.length === 1) args = [args[0], arg];
+      else args.push(arg);
       literals[starts[i] - starts[first]] = holeFor(arg.type);
     }
     return { args, literals };

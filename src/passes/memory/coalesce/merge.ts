@@ -1,5 +1,5 @@
 import { alignmentOf, MAX_ALIGNMENT, provenAlignment, sameBase, type Address } from "../../../analysis/addresses.js";
-import { bitsOf, cut, SliceAnalysis, type Slice } from "../../../analysis/slices.js";
+import { bitsOf, cut, REST, SliceAnalysis, type Slice } from "../../../analysis/slices.js";
 import { Flag } from "../../../ir/flags.js";
 import { Op } from "../../../ir/op.js";
 import type { Type } from "../../../ir/types.js";
@@ -106,7 +106,7 @@ function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Cont
 function storedBits(pieces: readonly Piece[]): Slice[] {
   const analysis = new SliceAnalysis();
   const slices: Slice[] = [];
-  for (const { access } of pieces) cut(analysis.of(access.args[1]), 0, Infinity, slices);
+  for (const { access } of pieces) cut(analysis.of(access.args[1]), 0, REST, slices);
   return slices;
 }
 
