@@ -19,7 +19,7 @@ const verificationSchema = z.object({
   verdict: z.enum(["agrees", "differs", "inconclusive"]),
   runs: count.describe("How many runs of the input and the output were compared to their end"),
   blocks: count.describe("The input's blocks that an entry point can reach"),
-  blocksReached: count.describe("Those that the compared runs did reach"),
+  blocksReached: count.describe("Those that were reached in the compared part of any run"),
   coverage: z.number().describe("`blocksReached` as a share of `blocks`"),
   reason: z.string().optional().describe("What differs, or why there is no verdict"),
   pass: z.string().optional().describe("The first pass that makes the output differ"),

@@ -4,7 +4,6 @@ import type { MatrixLayout } from "../ir/execution.js";
 import { Kind, type Type } from "../ir/types.js";
 import { hasKnownBits, lanesOf, partsOf, Pointer, stop, Trait, type Datum, type Scalar } from "./datum.js";
 import { mixWide } from "./hash.js";
-import { MAX_OPEN_LENGTH } from "./layout.js";
 import { scalarSize, type Memory } from "./memory.js";
 import { ADDRESS_BITS, type Compute, type Run } from "./run.js";
 
@@ -19,7 +18,7 @@ function read(memory: Memory, offset: number, type: Type, matrix: MatrixLayout |
   }
   const parts: Datum[] = [];
   const stride = type.kind === Kind.Struct ? 0 : run.layout.stride(type, matrix);
-  for (let i = 0; i < type.count; i++) {
+  for (let i = 0, count = run.walk(type); i < count; i++) {
     const member = type.kind === Kind.Struct ? run.layout.member(type, i) : undefined;
     parts.push(
       read(memory, offset + (member?.offset ?? i * stride), type.part(i), member ? member.matrix : matrix, run),
@@ -46,7 +45,7 @@ function write(
     return;
   }
   const stride = type.kind === Kind.Struct ? 0 : run.layout.stride(type, matrix);
-  for (let i = 0; i < type.count; i++) {
+  for (let i = 0, count = run.walk(type); i < count; i++) {
     const member = type.kind === Kind.Struct ? run.layout.member(type, i) : undefined;
     write(
       memory,
@@ -68,8 +67,7 @@ export function placeOf({ memory, offset }: Pointer): number {
   return mixWide(memory.source?.key ?? 0, offset);
 }
 
-function begin(kind: string, pointer: Pointer, type: Type, alignment: number, run: Run): void {
-  run.spend(run.layout.scalars(type));
+function begin(kind: string, pointer: Pointer, alignment: number, run: Run): void {
   if (alignment > 1 && pointer.memory.source !== null && pointer.offset % alignment !== 0)
     stop("undefined", "accesses memory at less than the alignment that it states");
   if (pointer.traits & Trait.Volatile) run.trace.push({ name: kind, operands: [placeOf(pointer)], publishes: false });
@@ -77,32 +75,23 @@ function begin(kind: string, pointer: Pointer, type: Type, alignment: number, ru
 
 export function load(pointer: Datum, type: Type, alignment: number, run: Run): Datum {
   if (!isValid(pointer)) return run.undefined(type);
-  begin("a volatile load", pointer, type, alignment, run);
+  begin("a volatile load", pointer, alignment, run);
   return read(pointer.memory, pointer.offset, type, pointer.matrix, run);
 }
 
 export function store(pointer: Datum, type: Type, alignment: number, datum: Datum, run: Run): undefined {
   if (!isValid(pointer)) stop("undefined", "stores out of bounds, or at an undefined address");
-  begin("a volatile store", pointer, type, alignment, run);
+  begin("a volatile store", pointer, alignment, run);
   write(pointer.memory, pointer.offset, type, pointer.matrix, datum, run);
 }
 
-/**
- * An access chain. Its operands are the base, an index for each of `indexTypes`, and then the lengths of the arrays
- * on its way for which `isTunable` holds. With `steps`, the first index passes over whole pointees.
- */
-export function chain(
-  base: Type,
-  indexTypes: readonly Type[],
-  steps: boolean,
-  isTunable: (array: Type) => boolean,
-): Compute {
+/** An access chain. With `steps`, the first index passes over whole pointees. */
+export function chain(base: Type, indexTypes: readonly Type[], steps: boolean): Compute {
   return (operands, run) => {
     const pointer = operands[0] as Pointer | undefined;
     if (pointer === undefined) return undefined;
     let { memory, offset, traits, matrix } = pointer;
     let type = base.element!;
-    let nextLength = 1 + indexTypes.length;
     for (let i = 0; i < indexTypes.length; i++) {
       const bits = operands[i + 1] as Scalar;
       if (bits === undefined) return undefined;
@@ -116,9 +105,7 @@ export function chain(
         offset += member.offset;
         matrix = member.matrix;
       } else if (type.isComposite) {
-        const length =
-          type.count || (isTunable(type) ? Math.min(Number(operands[nextLength++]), MAX_OPEN_LENGTH) : MAX_INDEX);
-        if (!(index < length) || signed(bits, indexTypes[i].bits) < 0) return new Pointer(memory, 0, Trait.OutOfBounds);
+        if (index >= (run.lengthOf(type) ?? MAX_INDEX) || signed(bits, indexTypes[i].bits) < 0) return new Pointer(memory, 0, Trait.OutOfBounds);
         if (traits & Trait.Descriptors)
           memory = run.outsideMemory(`${memory.name} element ${index}`, memory.source!.role, false);
         else offset += index * run.layout.stride(type, matrix);

@@ -8,9 +8,10 @@ import { Op } from "../ir/op.js";
 import { Domain, operations } from "../ir/operations.js";
 import { Space } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
+import type { Stop } from "./datum.js";
 import { mix } from "./hash.js";
 import { Inputs, MOODS } from "./inputs.js";
-import { Machine } from "./machine.js";
+import { Machine, type Outcome } from "./machine.js";
 import type { Subject } from "./program.js";
 import { firstDifference, hex } from "./trace.js";
 
@@ -23,8 +24,9 @@ const STEPS_PER_INSTRUCTION = 150;
 const LEAST_STEPS = 5000;
 /** While no run has ended, the limit on each grows up to this. */
 const MOST_STEPS = 1 << 19;
-/** How many times the input's steps the output may take. Lowering a 64-bit division comes nearest. */
+/** An output that takes this many times the input's steps is taken not to end. */
 const SLOWDOWN = 200;
+const MOST_OUTPUT_STEPS = 8 * MOST_STEPS;
 const MAX_LISTED_INPUTS = 48;
 
 export interface Difference {
@@ -37,7 +39,7 @@ export interface Difference {
 export interface Comparison {
   /** How many runs were compared to their end. */
   runs: number;
-  /** The input's blocks, and those of them that such runs reached. */
+  /** The input's blocks, and those that were reached in the compared part of any run. */
   blocks: number;
   blocksReached: number;
   difference?: Difference;
@@ -45,8 +47,8 @@ export interface Comparison {
   obstacle?: string;
 }
 
-export function compareModules(input: Subject, output: Subject, seed = 0): Comparison {
-  return new Search(input, output, seed).run();
+export function compareModules(input: Subject, output: Subject): Comparison {
+  return new Search(input, output).run();
 }
 
 class Search {
@@ -59,7 +61,6 @@ class Search {
   constructor(
     private readonly input: Subject,
     private readonly output: Subject,
-    private readonly seed: number,
   ) {
     this.machines = [new Machine(input, true), new Machine(output, false)];
     this.unread = new Set(sharedVariables(input).map(({ name }) => name));
@@ -84,51 +85,65 @@ class Search {
   }
 
   private explore(name: string, entry: Func, counterpart: Func, { blocks, size, landmarks }: Survey): void {
-    const { result, reached } = this;
     const obstacles = new Map<string, number>();
-    /** The inputs that were the first to reach some block. */
+    /** The inputs that were the first to reach some block, whether or not their run came to its end. */
     const fruitful: Inputs[] = [];
+    const seen = new Set<Block>();
     let budget = LEAST_STEPS + STEPS_PER_INSTRUCTION * size;
     let limit = budget >> 2;
     let runs = 0;
 
-    for (let attempt = 0; attempt < MOST_ATTEMPTS && runs < MOST_RUNS && (runs === 0 || budget > 0); attempt++) {
-      const isCovered = blocks.every((block) => reached.has(block));
-      if (isCovered && runs >= LEAST_RUNS) break;
-      const seed = mix(this.seed, attempt);
-      const isFresh = attempt < MOODS.length || fruitful.length === 0 || isCovered || seed % 3 === 0;
-      const inputs = isFresh
-        ? new Inputs(seed, MOODS[attempt % MOODS.length], landmarks)
-        : fruitful[(seed >>> 2) % fruitful.length].varied(seed, MOODS[(seed >>> 16) % MOODS.length]);
+    for (let attempt = 0; attempt < MOST_ATTEMPTS && runs < MOST_RUNS; attempt++) {
+      const isCovered = blocks.every((block) => this.reached.has(block));
+      // Every mood has its turn before the budget counts, since any may be the only one that the shader accepts.
+      const isFirstRound = attempt < MOODS.length;
+      if ((isCovered && runs >= LEAST_RUNS) || budget <= (runs > 0 ? 0 : -4 * MOST_STEPS)) break;
+      const seed = mix(0, attempt);
+      const inputs =
+        isFirstRound || isCovered || fruitful.length === 0 || seed % 3 === 0
+          ? new Inputs(seed, MOODS[attempt % MOODS.length], landmarks)
+          : fruitful[(seed >>> 2) % fruitful.length].varied(seed, MOODS[(seed >>> 16) % MOODS.length]);
 
       const expected = this.machines[0].execute(entry, inputs, limit);
-      budget -= expected.steps;
-      const actual = expected.stop
-        ? expected
-        : this.machines[1].execute(counterpart, inputs, SLOWDOWN * (expected.steps + 1000));
-      if (actual.stop !== null && (actual === expected || actual.stop.cause === "unsupported")) {
-        obstacles.set(actual.stop.reason, (obstacles.get(actual.stop.reason) ?? 0) + 1);
-        if (runs === 0 && actual.stop.cause === "too-long") limit = Math.max(limit, Math.min(2 * limit, MOST_STEPS));
-        if (budget < -4 * MOST_STEPS) break;
-        continue;
-      }
+      const { what, stop } = this.follow(expected, counterpart, inputs);
+      if (!isFirstRound) budget -= expected.steps;
+      if (!expected.reached.every((block) => seen.has(block))) fruitful.push(inputs);
+      for (const block of expected.reached) seen.add(block);
 
-      runs++;
-      result.runs++;
-      const known = reached.size;
-      for (const block of expected.reached) reached.add(block);
-      if (reached.size > known) fruitful.push(inputs);
-      const what = actual.stop
-        ? `the output ${actual.stop.reason}, and the input does not`
-        : firstDifference(expected.trace, actual.trace, this.unread);
+      if (stop === null) {
+        runs++;
+        this.result.runs++;
+      } else {
+        obstacles.set(stop.reason, (obstacles.get(stop.reason) ?? 0) + 1);
+        if (!isFirstRound && runs === 0 && stop.cause === "too-long" && limit < MOST_STEPS) limit *= 2;
+      }
       if (what !== undefined) {
-        result.difference = { entryPoint: name, what, inputs: listInputs(inputs) };
+        this.result.difference = { entryPoint: name, what, inputs: listInputs(inputs) };
         return;
       }
     }
     if (runs > 0) return;
     const [[commonest]] = [...obstacles].sort((a, b) => b[1] - a[1]);
-    result.obstacle ??= `no run of ${name} came to its end, mostly because the shader ${commonest}`;
+    this.result.obstacle ??= `no run of ${name} came to its end, mostly because the shader ${commonest}`;
+  }
+
+  /**
+   * Runs the output as far as the input's run can be trusted: to its end, or else to the last effect that published
+   * memory. Tells what differs, and what kept the comparison from the end.
+   */
+  private follow(expected: Outcome, counterpart: Func, inputs: Inputs): { what?: string; stop: Stop | null } {
+    const { stop, reached } = expected;
+    const epochs = stop === null ? Infinity : expected.epochs;
+    if (epochs === 0) return { stop };
+    const allowance = SLOWDOWN * (expected.steps + 1000);
+    const actual = this.machines[1].execute(counterpart, inputs, Math.min(allowance, MOST_OUTPUT_STEPS), epochs);
+    if (actual.stop !== null && actual.epochs < epochs) {
+      const { cause, reason } = actual.stop;
+      const isOurLimit = cause === "unsupported" || (cause === "too-long" && allowance > MOST_OUTPUT_STEPS);
+      return isOurLimit ? { stop: actual.stop } : { stop, what: `the output ${reason}, and the input does not` };
+    }
+    for (const block of stop === null ? reached : reached.slice(0, expected.reachedByLastEpoch)) this.reached.add(block);
+    return { stop, what: firstDifference(expected.trace, actual.trace, this.unread, epochs) };
   }
 }
 

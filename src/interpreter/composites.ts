@@ -39,7 +39,7 @@ export function moveParts(op: Op, type: Type, literals: readonly number[]): Comp
       };
     case Op.Insert:
       return ([part, whole], run) => {
-        run.spend(run.layout.scalars(type) >> 4);
+        run.spend(partsOf(whole).length >> 4);
         return withPart(whole, literals, 0, part);
       };
     case Op.Shuffle:

@@ -44,6 +44,7 @@ export const MOODS: readonly Mood[] = [
   { positions: 1, settings: [1], wildSettings: 0, wildData: 6, isCrowded: true },
   { positions: 2, settings: [1, 2, 4], wildSettings: 8, wildData: 16, focus: Wild.Landmark },
   { positions: 2, settings: [1, 2, 4], wildSettings: 2, wildData: 16, focus: Wild.Edge },
+  { positions: 1, settings: [1, 2, 16, 32, 32], wildSettings: 0, wildData: 12, tunes: true },
   { positions: 1, settings: [32], wildSettings: 0, wildData: 16, focus: Wild.Random },
 ];
 
@@ -123,7 +124,7 @@ export class Inputs {
   tunable(name: string, type: Type, byDefault: Bits): Bits {
     const key = hashText(name);
     const { seed, mood } = this.layerOf(key);
-    if (name === "" || mood.tunes !== true || mix(seed, key) % 2 === 0) return byDefault;
+    if (name === "" || mood.tunes !== true || mix(seed, key) % 4 === 0) return byDefault;
     const drawn = this.draw(key, type, Role.Setting);
     this.named.set(name, drawn);
     return drawn;

@@ -2,13 +2,10 @@
 import type { Execution, MatrixLayout } from "../ir/execution.js";
 import type { MemoryLayout } from "../ir/target.js";
 import { Kind, type Type } from "../ir/types.js";
-import { stop } from "./datum.js";
 import { scalarSize } from "./memory.js";
 
 /** The room that is left for an array whose length the module does not fix. */
 export const MAX_OPEN_LENGTH = 1 << 16;
-/** The most scalars that one value may have. */
-const MAX_SCALARS = 1 << 16;
 
 export interface Member {
   readonly offset: number;
@@ -19,7 +16,6 @@ export class Layout {
   // By type id.
   private readonly structs: ({ members: Member[]; size: number } | undefined)[] = [];
   private readonly strides: (number | undefined)[] = [];
-  private readonly counts: (number | undefined)[] = [];
 
   constructor(
     private readonly stated: MemoryLayout,
@@ -37,18 +33,6 @@ export class Layout {
     if (type.kind === Kind.Matrix && matrix) return matrix.isRowMajor ? scalarSize(element.scalar) : matrix.stride;
     return (this.strides[type.id] ??=
       (type.kind === Kind.Matrix ? undefined : this.stated.stride(type)) ?? this.size(element, matrix));
-  }
-
-  /** How many scalars a value of this type has. Stops the run if it cannot be held. */
-  scalars(type: Type): number {
-    if (!type.isComposite) return 1;
-    const count = (this.counts[type.id] ??=
-      type.kind === Kind.Struct
-        ? type.members.reduce((sum, member) => sum + this.scalars(member), 1)
-        : (type.count || Infinity) * this.scalars(type.element!));
-    return count <= MAX_SCALARS
-      ? count
-      : stop("unsupported", "holds a whole array of great or unfixed length in one value");
   }
 
   private size(type: Type, matrix: MatrixLayout | undefined): number {

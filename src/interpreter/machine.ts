@@ -18,7 +18,12 @@ export interface Outcome {
   readonly stop: Stop | null;
   readonly trace: readonly Event[];
   readonly steps: number;
-  readonly reached: ReadonlySet<Block>;
+  /** How many effects published memory before the end. */
+  readonly epochs: number;
+  /** In the order in which it came to them. */
+  readonly reached: readonly Block[];
+  /** How many of those it had come to by the last such effect. */
+  readonly reachedByLastEpoch: number;
 }
 
 export class Machine {
@@ -26,6 +31,9 @@ export class Machine {
   // Of the run in progress.
   private run!: Run;
   private reached!: Set<Block>;
+  private reachedByLastEpoch = 0;
+  private epoch = 0;
+  private lastEpoch = Infinity;
   /** How much of the prologue has run. */
   private prepared = 0;
 
@@ -37,10 +45,12 @@ export class Machine {
     this.program = new Program(subject);
   }
 
-  execute(entry: Func, inputs: Inputs, maxSteps: number): Outcome {
+  /** It may stop once `lastEpoch` effects have published memory. */
+  execute(entry: Func, inputs: Inputs, maxSteps: number, lastEpoch = Infinity): Outcome {
     const run = (this.run = new Run(inputs, this.program.layout, this.isStrict, maxSteps));
     this.reached = new Set();
-    this.prepared = 0;
+    this.prepared = this.epoch = this.reachedByLastEpoch = 0;
+    this.lastEpoch = lastEpoch;
     let ending: Stop | null = null;
     try {
       this.invoke(entry);
@@ -48,7 +58,14 @@ export class Machine {
       if (!(error instanceof Stop)) throw error;
       ending = error;
     }
-    return { stop: ending, trace: run.trace, steps: maxSteps - run.stepsLeft, reached: this.reached };
+    this.noteEpoch();
+    const { trace, epoch: epochs, stepsLeft } = run;
+    const steps = maxSteps - Math.max(stepsLeft, 0);
+    return { stop: ending, trace, steps, epochs, reached: [...this.reached], reachedByLastEpoch: this.reachedByLastEpoch };
+  }
+
+  private noteEpoch(): void {
+    if (this.run.epoch > this.epoch) [this.epoch, this.reachedByLastEpoch] = [this.run.epoch, this.reached.size];
   }
 
   private invoke(entry: Func): void {
@@ -110,6 +127,8 @@ export class Machine {
     const { registers, prologue } = this.program;
     const { first, phis } = this.program.codeOf(block);
     while (this.prepared < prologue.length) this.perform(prologue[this.prepared++]);
+    this.noteEpoch();
+    if (this.epoch >= this.lastEpoch) stop("too-long", "has run far enough");
     this.reached.add(block);
     if (phis.length > 0) {
       // Phis take their values all at once.

@@ -11,7 +11,7 @@ import { castPointer, chain, load, offsetBy, store } from "./accesses.js";
 import { bitcast, laneWise, pack } from "./arithmetic.js";
 import { copy, moveParts } from "./composites.js";
 import { Pointer, Trait, type Datum } from "./datum.js";
-import { Layout } from "./layout.js";
+import { Layout, MAX_OPEN_LENGTH } from "./layout.js";
 import type { Compute, Run } from "./run.js";
 import { buffer, flatten, formula, uninterpreted } from "./uninterpreted.js";
 
@@ -70,6 +70,12 @@ export class Program {
   constructor(private readonly subject: Subject) {
     const { module, execution } = subject;
     this.layout = new Layout(module.target.layout, execution);
+    for (const type of module.types.all) {
+      const length = type.kind === Kind.Array && type.count === 0 ? execution.lengthOf(type) : undefined;
+      if (length === undefined) continue;
+      const compute: Compute = ([count], run) => void run.lengths.set(type, Math.min(Number(count ?? 0), MAX_OPEN_LENGTH));
+      this.prologue.push(this.instruction(this.registers.push(undefined) - 1, { args: [length], compute }));
+    }
     // An initializer that others can see is written at the start, whether or not the variable is used.
     for (const global of module.globals) {
       if (global.op === Op.Global && global.args.length > 0 && execution.homeOf(global).role !== Role.Private)
@@ -163,12 +169,12 @@ export class Program {
     if (op === Op.Global) return { args, compute: this.global(value) };
     if (op === Op.Call) return arbitrary("a call to an imported function", args.slice(1));
     if (op === Op.Aggregate && type.kind === Kind.Opaque) return arbitrary("constant", args);
-    if (op !== Op.Opaque && op !== Op.Exit) return this.neutralStep(value, op, args, value.literals);
+    if (op !== Op.Opaque && op !== Op.Exit) return { args, compute: this.neutral(value, op, args, value.literals) };
 
     const meaning = this.subject.execution.meaningOf(value);
     switch (meaning.kind) {
       case "neutral": {
-        const step = this.neutralStep(value, meaning.op, meaning.args, meaning.literals ?? []);
+        const step = { args: meaning.args, compute: this.neutral(value, meaning.op, meaning.args, meaning.literals ?? []) };
         return value.has(Flag.Effect) ? { args: step.args, compute: traced(step) } : step;
       }
       case "formula":
@@ -180,11 +186,6 @@ export class Program {
       case "uninterpreted":
         return { args: meaning.args, compute: uninterpreted(value, meaning) };
     }
-  }
-
-  private neutralStep(value: Value, op: Op, args: readonly Value[], literals: readonly number[]): Step {
-    if (op === Op.Access || op === Op.Step) return this.chainStep(args, op === Op.Step);
-    return { args, compute: this.neutral(value, op, args, literals) };
   }
 
   private neutral(value: Value, op: Op, args: readonly Value[], literals: readonly number[]): Compute {
@@ -200,6 +201,9 @@ export class Program {
         if (!livesInRegister(value)) return variable(type.element!, (run) => new Pointer(run.ownMemory(), 0));
         this.inRegisters.add(value);
         return args.length > 0 ? copy : (_, run) => run.undefined(type.element!);
+      case Op.Access:
+      case Op.Step:
+        return chain(from, args.slice(1).map((index) => index.type), op === Op.Step);
       case Op.Offset:
         return offsetBy;
       case Op.Load:
@@ -212,24 +216,6 @@ export class Program {
       default:
         return moveParts(op, type, literals);
     }
-  }
-
-  private chainStep(args: readonly Value[], steps: boolean): Step {
-    const [base, ...indices] = args;
-    const lengths = new Map<Type, Value>();
-    let type = base.type.element!;
-    for (let i = Number(steps); i < indices.length && type.isComposite; i++) {
-      const length = type.kind === Kind.Array && type.count === 0 ? this.subject.execution.lengthOf(type) : undefined;
-      if (length !== undefined) lengths.set(type, length);
-      type = type.part(Number(indices[i].bits));
-    }
-    const compute = chain(
-      base.type,
-      indices.map((index) => index.type),
-      steps,
-      (array) => lengths.has(array),
-    );
-    return { args: [...args, ...lengths.values()], compute };
   }
 
   private global(global: Value): Compute {

@@ -25,6 +25,8 @@ const HELD = 0x7ff7n;
  */
 export class Run {
   readonly trace: Event[] = [];
+  /** Of the arrays whose length a tunable constant decides. */
+  readonly lengths = new Map<Type, number>();
   /** How many effects have written, so that an operation that reads gives something new after each. */
   epoch = 0;
   effects = 0;
@@ -47,13 +49,23 @@ export class Run {
     if ((this.stepsLeft -= steps) < 0) stop("too-long", "runs for too long");
   }
 
+  /** The number of parts of a composite; undefined if it has no end. */
+  lengthOf(type: Type): number | undefined {
+    return type.count > 0 || type.kind !== Kind.Array ? type.count : this.lengths.get(type);
+  }
+
+  /** Pays for a visit to each part of a composite, and tells how many there are. */
+  walk(type: Type): number {
+    const count = this.lengthOf(type) ?? stop("unsupported", "holds a whole array of unknown length in one value");
+    this.spend(count);
+    return count;
+  }
+
   /** A value of `type` with `leaf` for each of its scalars. */
   build(type: Type, leaf: (type: Type) => Datum): Datum {
     if (!type.isComposite) return leaf(type);
-    this.layout.scalars(type);
-    this.spend(type.count);
     const parts: Datum[] = [];
-    for (let i = 0; i < type.count; i++) parts.push(this.build(type.part(i), leaf));
+    for (let i = 0, count = this.walk(type); i < count; i++) parts.push(this.build(type.part(i), leaf));
     return parts;
   }
 

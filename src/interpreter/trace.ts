@@ -73,15 +73,19 @@ function showEffect(effect: Effect | undefined): string {
     : `${effect.name} (${effect.operands.slice(0, 16).map(hex).join(", ")})`;
 }
 
-/** The first thing that the output's trace shows and the input's does not allow. `unread` names memory that no one sees. */
+/**
+ * The first thing that the output's trace shows and the input's does not allow.
+ * `unread` names memory that no one sees. Looks no further than `epochs` effects that publish.
+ */
 export function firstDifference(
   input: readonly Event[],
   output: readonly Event[],
   unread: ReadonlySet<string>,
+  epochs: number,
 ): string | undefined {
   const [expected, actual] = [new Replay(input), new Replay(output)];
   const unchecked: Write[] = [];
-  for (let count = 1; ; count++) {
+  for (let count = 1; epochs > 0; count++) {
     const [wanted, found] = [expected.nextEffect(unchecked), actual.nextEffect(unchecked)];
     if (wanted === undefined && found === undefined) return undefined;
     if (wanted === undefined || found === undefined || !isSameEffect(wanted, found))
@@ -96,5 +100,7 @@ export function firstDifference(
       }
     }
     unchecked.length = 0;
+    epochs--;
   }
+  return undefined;
 }

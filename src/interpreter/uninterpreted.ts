@@ -15,7 +15,7 @@ import type { Compute, Run } from "./run.js";
 /** Appends the scalars of a value, in a form that is the same in both modules. `reads` follows pointers to own memory. */
 export function flatten(datum: Datum, type: Type, reads: boolean, run: Run, scalars: Scalar[]): Scalar[] {
   if (type.isComposite) {
-    run.spend(type.count);
+    run.walk(type);
     partsOf(datum).forEach((part, i) => flatten(part, type.part(i), reads, run, scalars));
   } else if (datum instanceof Pointer) {
     const pointee = type.element!;

@@ -56,6 +56,11 @@ describeWith(["spirv-tools", "glslang"], "verify=true", () => {
     expect(verification(compute(body, declarations), options).verdict).toBe("agrees");
   });
 
+  it("copies an array whose length is a specialization constant", () => {
+    const input = compute("uint t[N]; t[0] = words[0]; words[1] = first(t);", "layout(constant_id = 0) const uint N = 2; uint first(uint t[N]) { return t[0]; }");
+    expect(verification(input)).toMatchObject({ verdict: "agrees", coverage: 1 });
+  });
+
   it("finds the inputs that open nested paths", () => {
     const input = compute("if (words[0] == 9001) { if (words[1] > 70000) words[2] = 1; else words[3] = 1; }");
     expect(verification(input)).toMatchObject({ verdict: "agrees", coverage: 1 });
