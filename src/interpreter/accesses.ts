@@ -105,7 +105,8 @@ export function chain(base: Type, indexTypes: readonly Type[], steps: boolean): 
         offset += member.offset;
         matrix = member.matrix;
       } else if (type.isComposite) {
-        if (index >= (run.lengthOf(type) ?? MAX_INDEX) || signed(bits, indexTypes[i].bits) < 0) return new Pointer(memory, 0, Trait.OutOfBounds);
+        if (index >= (run.lengthOf(type) ?? MAX_INDEX) || signed(bits, indexTypes[i].bits) < 0)
+          return new Pointer(memory, 0, Trait.OutOfBounds);
         if (traits & Trait.Descriptors)
           memory = run.outsideMemory(`${memory.name} element ${index}`, memory.source!.role, false);
         else offset += index * run.layout.stride(type, matrix);

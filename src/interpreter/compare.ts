@@ -142,7 +142,8 @@ class Search {
       const isOurLimit = cause === "unsupported" || (cause === "too-long" && allowance > MOST_OUTPUT_STEPS);
       return isOurLimit ? { stop: actual.stop } : { stop, what: `the output ${reason}, and the input does not` };
     }
-    for (const block of stop === null ? reached : reached.slice(0, expected.reachedByLastEpoch)) this.reached.add(block);
+    for (const block of stop === null ? reached : reached.slice(0, expected.reachedByLastEpoch))
+      this.reached.add(block);
     return { stop, what: firstDifference(expected.trace, actual.trace, this.unread, epochs) };
   }
 }

@@ -2,9 +2,11 @@
 import type { Bits } from "../ir/bits.js";
 import type { Block } from "../ir/block.js";
 import { Role } from "../ir/execution.js";
+import { Flag } from "../ir/flags.js";
 import type { Func } from "../ir/function.js";
 import { Op } from "../ir/op.js";
 import { Kind, Space, type Type } from "../ir/types.js";
+import type { Value } from "../ir/value.js";
 import { Pointer, Stop, stop, type Datum } from "./datum.js";
 import { hashText } from "./hash.js";
 import type { Inputs } from "./inputs.js";
@@ -61,7 +63,14 @@ export class Machine {
     this.noteEpoch();
     const { trace, epoch: epochs, stepsLeft } = run;
     const steps = maxSteps - Math.max(stepsLeft, 0);
-    return { stop: ending, trace, steps, epochs, reached: [...this.reached], reachedByLastEpoch: this.reachedByLastEpoch };
+    return {
+      stop: ending,
+      trace,
+      steps,
+      epochs,
+      reached: [...this.reached],
+      reachedByLastEpoch: this.reachedByLastEpoch,
+    };
   }
 
   private noteEpoch(): void {
@@ -106,7 +115,7 @@ export class Machine {
         active.delete(block.func);
         registers[program.register(caller.end)] = operand;
         stretch = caller.next!;
-      } else if (end.op === Op.Exit) {
+      } else if (endsInvocation(end)) {
         return;
       } else {
         stretch = this.enter(block.successors[choose(block, operand)], block);
@@ -145,6 +154,11 @@ export class Machine {
     for (let i = 0; i < sources.length; i++) operands[i] = registers[sources[i]];
     registers[result] = compute(operands, this.run);
   }
+}
+
+/** An operation that never returns, such as ignoring a hit, may be spelled as an effect with nothing reachable after it. */
+function endsInvocation({ op, previous }: Value): boolean {
+  return op === Op.Exit || (op === Op.Unreachable && previous?.op === Op.Opaque && previous.has(Flag.Effect));
 }
 
 /** Which successor the block's terminator goes to. */

@@ -73,7 +73,8 @@ export class Program {
     for (const type of module.types.all) {
       const length = type.kind === Kind.Array && type.count === 0 ? execution.lengthOf(type) : undefined;
       if (length === undefined) continue;
-      const compute: Compute = ([count], run) => void run.lengths.set(type, Math.min(Number(count ?? 0), MAX_OPEN_LENGTH));
+      const compute: Compute = ([count], run) =>
+        void run.lengths.set(type, Math.min(Number(count ?? 0), MAX_OPEN_LENGTH));
       this.prologue.push(this.instruction(this.registers.push(undefined) - 1, { args: [length], compute }));
     }
     // An initializer that others can see is written at the start, whether or not the variable is used.
@@ -174,7 +175,10 @@ export class Program {
     const meaning = this.subject.execution.meaningOf(value);
     switch (meaning.kind) {
       case "neutral": {
-        const step = { args: meaning.args, compute: this.neutral(value, meaning.op, meaning.args, meaning.literals ?? []) };
+        const step = {
+          args: meaning.args,
+          compute: this.neutral(value, meaning.op, meaning.args, meaning.literals ?? []),
+        };
         return value.has(Flag.Effect) ? { args: step.args, compute: traced(step) } : step;
       }
       case "formula":
@@ -203,7 +207,11 @@ export class Program {
         return args.length > 0 ? copy : (_, run) => run.undefined(type.element!);
       case Op.Access:
       case Op.Step:
-        return chain(from, args.slice(1).map((index) => index.type), op === Op.Step);
+        return chain(
+          from,
+          args.slice(1).map((index) => index.type),
+          op === Op.Step,
+        );
       case Op.Offset:
         return offsetBy;
       case Op.Load:

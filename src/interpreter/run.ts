@@ -69,12 +69,12 @@ export class Run {
     return parts;
   }
 
-  /** Opaque objects, such as ray queries, begin their lives undefined, and are then all alike. */
   undefined(type: Type): Datum {
     if (type.isComposite) return this.build(type, (leaf) => this.undefined(leaf));
-    if (type.kind === Kind.Opaque) return 0;
     if (this.isStrict) return undefined;
-    return type.bits > 0 ? wrap(this.garbage, type.bits) : new Pointer(this.ownMemory(), 0, Trait.OutOfBounds);
+    return type.kind === Kind.Pointer
+      ? new Pointer(this.ownMemory(), 0, Trait.OutOfBounds)
+      : wrap(this.garbage, type.bits || 32);
   }
 
   /** The result of float arithmetic, whose NaNs have no certain payload. */

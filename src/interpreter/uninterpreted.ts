@@ -54,7 +54,7 @@ export function uninterpreted({ type, flags }: Value, meaning: Meaning & { kind:
   if ((flags & Flag.Effect) === 0) {
     return (operands, run) => {
       const hash = digest(reads ? mix(key, run.epoch) : key, flattenAll(operands, args, reads, run));
-      if (hash === undefined) return type.kind === Kind.Opaque ? undefined : run.undefined(type);
+      if (hash === undefined) return run.undefined(type);
       const result = type.kind === Kind.Void ? hash : run.arbitrary(hash, type, role);
       if (role === Role.Position && typeof result === "number")
         run.inputs.named.set(`${name} (${(operands as Scalar[]).join()})`, result);

@@ -132,7 +132,11 @@ const faults: Record<string, [input: () => Uint8Array, fault: Fault]> = {
     (all) => moveBefore(all(Op.Opaque, Spv.OpControlBarrier)[0], all(Op.Store)[0]),
   ],
   "a wrong store in a loop that outlasts every run": [
-    () => compute("for (uint n = 0; n < 1000000000; n++) { if (i == 0 && words[0] == 0) break; tile[0] = n - words[1]; barrier(); words[2] = tile[1]; }", TILE),
+    () =>
+      compute(
+        "for (uint n = 0; n < 1000000000; n++) { if (i == 0 && words[0] == 0) break; tile[0] = n - words[1]; barrier(); words[2] = tile[1]; }",
+        TILE,
+      ),
     swapOperands(Op.Sub),
   ],
   "a dropped barrier": [

@@ -33,6 +33,11 @@ describeWith(["spirv-tools", "glslang"], "verify=true", () => {
     ["a shift by too much", "words[1] = (words[0] << 20) << words[2];"],
     ["a load out of bounds", "uint t[2] = {5, 5}; words[1] = t[words[0] & 3];"],
     ["a store out of bounds", "uint t[2] = {1, 2}; t[words[0] & 3] = 4; words[1] = t[1];"],
+    [
+      "an opaque value that is made of an undefined one",
+      "float v; coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator> m[2]; m[i & 1] = coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>(v); coopMatStore(m[i & 1], floats, 0, 16, 0);",
+      "#extension GL_KHR_cooperative_matrix : require\n#extension GL_KHR_memory_scope_semantics : require",
+    ],
     ["the payload of a NaN", "floats[1] = floats[0] * 1.0; floats[2] = floats[0] * -1.0;"],
     ["shared memory that nothing reads", "tile[i & 15] = i; barrier(); words[0] = 1;", "shared uint tile[16];"],
     [
@@ -57,8 +62,16 @@ describeWith(["spirv-tools", "glslang"], "verify=true", () => {
   });
 
   it("copies an array whose length is a specialization constant", () => {
-    const input = compute("uint t[N]; t[0] = words[0]; words[1] = first(t);", "layout(constant_id = 0) const uint N = 2; uint first(uint t[N]) { return t[0]; }");
+    const input = compute(
+      "uint t[N]; t[0] = words[0]; words[1] = first(t);",
+      "layout(constant_id = 0) const uint N = 2; uint first(uint t[N]) { return t[0]; }",
+    );
     expect(verification(input)).toMatchObject({ verdict: "agrees", coverage: 1 });
+  });
+
+  it("takes an effect with nothing reachable after it for the end", () => {
+    const input = assembled({ body: "OpMemoryBarrier %one %zero\nOpUnreachable\n%after = OpLabel" });
+    expect(verification(input).verdict).toBe("agrees");
   });
 
   it("finds the inputs that open nested paths", () => {
