@@ -455,7 +455,7 @@ components:
             blocksReached:
               type: integer
               minimum: 0
-              description: Those that the compared runs did reach
+              description: Those that were reached in the compared part of any run
             coverage:
               type: number
               description: "`blocksReached` as a share of `blocks`"
