@@ -26,7 +26,7 @@ export const coalesceMemory: FunctionPass = {
   headline: true,
   scope: "function",
   needs: Change.Values | Change.Flow,
-  makes: Change.All,
+  makes: Change.Values | Change.Uses,
   run(func, context) {
     const blocks = func.instructions.filter((value) => isFragment(value, context)).map(({ block }) => block!);
     // A block is worth a scan at its second fragment.

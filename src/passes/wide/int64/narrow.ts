@@ -15,7 +15,7 @@ export const narrowInt64: FunctionPass = {
   headline: true,
   scope: "function",
   needs: Change.Values | Change.Uses,
-  makes: Change.All,
+  makes: Change.Values | Change.Uses,
   run(func, context) {
     const members = wideInstructions(func, (value) => isSplittable(value, context) && isWorthTrying(value, context));
     if (members.size === 0) return;
