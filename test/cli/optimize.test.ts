@@ -42,7 +42,7 @@ describeWith(compilers, "shaderopt optimize", () => {
 
     it("optimizes a file with options, and writes its report", async () => {
       const { run, read } = workspace({ "a.bin": input });
-      const flags = "--preset size --on-error original --allow Int16 --allow Int8,Float16";
+      const flags = "--preset size --verify --on-error original --allow Int16 --allow Int8,Float16";
       const result = await run(`a.bin -o new/b.spv --report r.json ${flags}${await server()}`);
       expect(result).toMatchObject({
         status: 0,
@@ -51,7 +51,7 @@ describeWith(compilers, "shaderopt optimize", () => {
       });
       expectValid(input, read("new/b.spv"));
       expect(JSON.parse(read("r.json").toString())).toMatchObject({
-        options: { preset: "size", onError: "original", allow: ["Int8", "Int16", "Float16"] },
+        options: { preset: "size", verify: true, onError: "original", allow: ["Int8", "Int16", "Float16"] },
         output: { bytes: read("new/b.spv").length },
       });
     });
