@@ -48,7 +48,7 @@ function compare(source: Source, { settings }: Plan, { module, written }: Compil
   try {
     output = formats[detectFormat(written.bytes)](written.bytes).read(settings);
   } catch (error) {
-    const what = `the output cannot be read back: ${(error as Error).message}`;
+    const what = `the output cannot be read back: ${(error as Error).message.replace(/\.$/, "")}`;
     return { ...nothing, difference: { entryPoint: "the module", what, inputs: [] } };
   }
   try {
