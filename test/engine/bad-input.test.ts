@@ -71,6 +71,11 @@ describeWith(["spirv-tools"], "a malformed module", () => {
     expectRefusal(bytes, "malformed-module", message, { byteOffset: 4 * word, instruction });
   });
 
+  it("is refused when a declaration refers to a value of a function", () => {
+    const input = assembled({ notes: "OpExecutionModeId %main LocalSizeId %in %one %one" });
+    expectRefusal(input, "malformed-module", "belongs to a function", expect.anything());
+  });
+
   const levels = (depth: number, line: (level: number) => string) =>
     Array.from({ length: depth }, (_, i) => line(i)).join("\n");
   const nestedTypes = (depth: number) => ({

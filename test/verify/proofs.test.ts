@@ -49,7 +49,8 @@ async function answersFor(rule: Rule) {
   for (const width of rule.text === TOO_HARD_AT_16_BITS ? [8] : widths) {
     for (const result of new Set([width, 1])) {
       const script = counterexampleTo(rule, width, result);
-      if (script !== undefined) answers[`${width} to ${result}`] = await solve(script, width === 16 && /udiv.*mul|mul.*udiv/.test(rule.text));
+      if (script !== undefined)
+        answers[`${width} to ${result}`] = await solve(script, width === 16 && /udiv.*mul|mul.*udiv/.test(rule.text));
     }
   }
   return answers;

@@ -1,4 +1,5 @@
 import { UnsupportedModule } from "../../ir/errors.js";
+import { Flag } from "../../ir/flags.js";
 import type { Module } from "../../ir/module.js";
 import { Op } from "../../ir/op.js";
 import { InvalidIr, verifyModule } from "../../ir/verify.js";
@@ -24,6 +25,7 @@ export function readSpirv(binary: Binary): Module {
   reader.target.functionsStart = reader.module.functions[0]?.value.origin ?? Infinity;
   reader.checkForwardReferences((id) => functions.isLabel(id));
   checkEntryPoints(reader);
+  checkDeclarations(reader);
 
   try {
     verifyModule(reader.module);
@@ -32,6 +34,16 @@ export function readSpirv(binary: Binary): Module {
     throw error;
   }
   return reader.module;
+}
+
+/** Nothing would keep a function's value alive for a declaration that refers ahead to it. */
+function checkDeclarations(reader: Reader): void {
+  for (const { args, origin, flags } of reader.module.globals) {
+    if (flags & Flag.Debug) continue;
+    for (const { id, op, block } of args) {
+      if (block !== null || op === Op.Parameter) reader.fail(`%${id} belongs to a function`, origin);
+    }
+  }
 }
 
 function checkEntryPoints(reader: Reader): void {
