@@ -1,6 +1,6 @@
 // Pointers, loads and stores.
 import { regroup, signed, wrap, type Bits } from "../ir/bits.js";
-import type { MatrixLayout } from "../ir/execution.js";
+import { Role, type MatrixLayout } from "../ir/execution.js";
 import { Kind, type Type } from "../ir/types.js";
 import { hasKnownBits, lanesOf, partsOf, Pointer, stop, Trait, type Datum, type Scalar } from "./datum.js";
 import { mixWide } from "./hash.js";
@@ -9,6 +9,8 @@ import { ADDRESS_BITS, type Compute, type Run } from "./run.js";
 
 /** Buffers have no end here, but for this one: an index that is negative if it is signed is out of bounds. */
 const MAX_INDEX = 2 ** 31;
+/** Nor does a descriptor reach further than this. */
+const MAX_BOUND_BYTES = 2 ** 32;
 
 function read(memory: Memory, offset: number, type: Type, matrix: MatrixLayout | undefined, run: Run): Datum {
   if (!type.isComposite) {
@@ -117,6 +119,8 @@ export function chain(base: Type, indexTypes: readonly Type[], steps: boolean): 
       }
       type = type.part(index);
     }
+    if (offset >= MAX_BOUND_BYTES && memory.source?.role === Role.Data && memory !== run.device)
+      traits |= Trait.OutOfBounds;
     return new Pointer(memory, offset, traits, matrix);
   };
 }

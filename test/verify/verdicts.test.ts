@@ -38,6 +38,12 @@ describeWith(["spirv-tools", "glslang"], "verify=true", () => {
       "float v; coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator> m[2]; m[i & 1] = coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>(v); coopMatStore(m[i & 1], floats, 0, 16, 0);",
       "#extension GL_KHR_cooperative_matrix : require\n#extension GL_KHR_memory_scope_semantics : require",
     ],
+    [
+      "bytes beyond what a descriptor can reach",
+      "uint at = words[0] >> 1; blocks[at].bytes[0] = uint8_t(i); blocks[at].bytes[1] = uint8_t(i >> 8); blocks[at].bytes[2] = uint8_t(i >> 16); blocks[at].bytes[3] = uint8_t(i >> 24);",
+      "struct Block { uint8_t bytes[36]; }; layout(binding = 2) buffer Blocks { Block blocks[]; };",
+      { bounds: "assume" },
+    ],
     ["the payload of a NaN", "floats[1] = floats[0] * 1.0; floats[2] = floats[0] * -1.0;"],
     ["shared memory that nothing reads", "tile[i & 15] = i; barrier(); words[0] = 1;", "shared uint tile[16];"],
     [
