@@ -7,9 +7,9 @@ import { mixWide } from "./hash.js";
 import { scalarSize, type Memory } from "./memory.js";
 import { ADDRESS_BITS, type Compute, type Run } from "./run.js";
 
-/** Buffers have no end here, but for this one: an index that is negative if it is signed is out of bounds. */
+/** Buffers are as large as they can be. An index that is negative, if it is signed, is out of bounds. */
 const MAX_INDEX = 2 ** 31;
-/** Nor does a descriptor reach further than this. */
+/** No descriptor reaches further. */
 const MAX_BOUND_BYTES = 2 ** 32;
 
 function read(memory: Memory, offset: number, type: Type, matrix: MatrixLayout | undefined, run: Run): Datum {

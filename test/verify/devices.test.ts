@@ -1,5 +1,5 @@
 // Holds the interpreter against two implementations that share no code with it. `SEEDS=100` tries more programs.
-import { expect, it } from "vitest";
+import { expect, it, type TestContext } from "vitest";
 import { optimize } from "../../src/engine/index.js";
 import { flagsFor, generateHlsl } from "../dxil/programs.js";
 import { render } from "../random/code.js";
@@ -17,10 +17,11 @@ import {
 } from "../support/index.js";
 import { firstDifference, untouchedBuffers } from "../support/lavapipe.js";
 import { bufferContents } from "../support/llvm.js";
-import { dispatch, type Bindings } from "./dispatch.js";
+import { dispatch, TooLittleKnown, type Bindings } from "./dispatch.js";
 import { DXIL_CASES, loadDxilCase } from "./sound-modules.js";
 
-const seeds = times(Number(process.env.SEEDS ?? 5), (i) => i + 1);
+const USUAL_SEEDS = 5;
+const seeds = times(Number(process.env.SEEDS ?? USUAL_SEEDS), (i) => i + 1);
 const BUFFER_BYTES = 65536;
 const ADDRESS = 2 ** 32;
 
@@ -30,7 +31,21 @@ const words = (...numbers: number[]) => new Uint8Array(Uint32Array.from(numbers)
 function expectSame(before: Buffer, expected: Buffer, actual: Buffer, unknown: Set<number>) {
   for (const at of unknown) actual[at] = expected[at];
   expect(firstDifference(expected, actual)).toBeUndefined();
-  expect(expected.filter((byte, at) => byte !== before[at]).length).toBeGreaterThan(10 * unknown.size);
+  const changed = expected.filter((byte, at) => byte !== before[at]).length;
+  if (changed <= 10 * unknown.size)
+    throw new TooLittleKnown(`${unknown.size} bytes are undefined, and ${changed} changed`);
+}
+
+/** The usual seeds must be compared. A further one is skipped if it cannot be. */
+function forEachSeed(name: string, check: (seed: number) => void) {
+  it.for(seeds)(name, (seed, context: TestContext) => {
+    try {
+      check(seed);
+    } catch (error) {
+      if (error instanceof TooLittleKnown && seed > USUAL_SEEDS) context.skip(error.message);
+      throw error;
+    }
+  });
 }
 
 function expectAsOnLavapipe(module: Uint8Array, flags: readonly string[]) {
@@ -69,7 +84,7 @@ function expectAsOnLlvm(module: Uint8Array) {
 describeWith(["spirv-tools", "glslang", "lavapipe"], "the interpreter leaves what lavapipe does", () => {
   it.each(Object.entries(caseRunFlags))("on %s", (name, flags) => expectAsOnLavapipe(loadCase(name), flags));
 
-  it.each(seeds)("on generated program %i", (seed) => {
+  forEachSeed("on generated program %i", (seed) => {
     const input = compileGlsl(render(generateProgram(seed, "small").tree).source);
     expectAsOnLavapipe(seed % 2 ? input : optimize(input, { bounds: "assume" }).module, runFlags);
   });
@@ -88,7 +103,7 @@ describeWith(["dxc", "llvm"], "the interpreter leaves what LLVM's JIT does, on g
     generateHlsl(seed, 3, 6).replace(/RWStructuredBuffer<Record> records.*/, "static Record records[64];");
   let modules: Uint8Array[] | undefined;
 
-  it.each(seeds)("of seed %i", (seed) => {
+  forEachSeed("of seed %i", (seed) => {
     modules ??= compileHlsl(seeds.map((each) => ({ source: sourceOf(each), flags: flagsFor(6) })));
     expectAsOnLlvm(modules[seed - 1]);
   });

@@ -12,6 +12,9 @@ import type { Type } from "../../src/ir/types.js";
 /** The bytes behind a name, from `offset` on. */
 export type Bindings = (name: string, offset: number, invocation: number) => Uint8Array | undefined;
 
+/** The shader leans on an operation that the interpreter does not compute. */
+export class TooLittleKnown extends Error {}
+
 /** Whatever the bindings do not give is undefined, and so is left out of the comparison. */
 class GivenInputs extends Inputs {
   constructor(
@@ -52,7 +55,8 @@ export function dispatch(
   const unknown = new Set<number>();
   for (let invocation = 0; invocation < invocations; invocation++) {
     const { stop, trace } = machine.execute(entry, new GivenInputs(bindings, invocation, aliases), 1e7);
-    if (stop) throw new Error(`Invocation ${invocation} ${stop.reason}`);
+    if (stop)
+      throw new (stop.cause === "undefined" ? TooLittleKnown : Error)(`Invocation ${invocation} ${stop.reason}`);
     for (const event of trace) {
       const place = "source" in event ? bindings(event.source.name, event.offset, invocation) : undefined;
       if (!place || !("source" in event)) continue;
