@@ -38,7 +38,7 @@ const runFlags = ["--fill", "half", "--groups", "1"];
 /** The output gets longer than the input, so that a shader near the limit does not fail by chance. */
 const cpuSeconds = { input: 2, output: 10 };
 /** A shader that reads uninitialized memory may agree with itself, so it is rerun over other leftovers. */
-const rerunsBeforeBlame = 8;
+const scribblesBeforeBlame = [0, 31, 62, 93, 124, 155, 186, 217];
 const runner = () => [readFileSync(lavapipeManifest()), vulkanRunner(), ...runFlags];
 
 function flagsFor(input: Uint8Array) {
@@ -97,15 +97,13 @@ const judges: Record<CheckName, (input: Uint8Array, output: Uint8Array, options:
   async run(input, output) {
     const reference = await referenceFor(input);
     if (!reference) return "unjudged";
-    return remembered(["run", ...runner(), String(rerunsBeforeBlame), reference, output], () => {
+    return remembered(["run", ...runner(), String(scribblesBeforeBlame.length), reference, output], () => {
       const limit = { cpuSeconds: cpuSeconds.output };
       const actual = runOnLavapipe(output, runFlags, limit);
       if (digestOf(actual) === reference) return "passed";
-      const reruns = Array.from({ length: rerunsBeforeBlame }, (_, i) =>
-        runOnLavapipe(input, runFlags, { ...limit, scribble: 31 * i }),
-      );
-      if (reruns.some((buffers) => digestOf(buffers) !== reference)) return "unjudged";
-      return { what: "leaves other bytes", where: firstDifference(reruns[0], actual)! };
+      const rerun = (scribble?: number) => runOnLavapipe(input, runFlags, { ...limit, scribble });
+      if (scribblesBeforeBlame.some((scribble) => digestOf(rerun(scribble)) !== reference)) return "unjudged";
+      return { what: "leaves other bytes", where: firstDifference(rerun(), actual)! };
     });
   },
 };

@@ -7,7 +7,10 @@ export interface RunOptions {
   /** Bytes laid over the start of the first buffer. */
   input?: NodeJS.ArrayBufferView;
   cpuSeconds?: number;
-  /** A byte with which to scribble on the driver's heap, where uninitialized shared memory comes from. */
+  /**
+   * A byte with which to scribble on the driver's heap, where uninitialized shared memory comes from. The shader is then
+   * compiled afresh, because a run from the driver's cache finds the same leftovers each time.
+   */
   scribble?: number;
 }
 
@@ -15,7 +18,7 @@ export interface RunOptions {
 export function runOnLavapipe(
   module: Uint8Array,
   flags: readonly string[] = [],
-  { input, cpuSeconds = 20, scribble = 0 }: RunOptions = {},
+  { input, cpuSeconds = 20, scribble }: RunOptions = {},
 ) {
   return withTempFolder((cwd) => {
     writeFileSync(join(cwd, "module"), module);
@@ -28,7 +31,7 @@ export function runOnLavapipe(
         ...process.env,
         VK_ICD_FILENAMES: lavapipeManifest(),
         LP_NUM_THREADS: "0",
-        MALLOC_PERTURB_: String(scribble),
+        ...(scribble !== undefined && { MALLOC_PERTURB_: String(scribble), MESA_SHADER_CACHE_DISABLE: "true" }),
       },
       // A driver that deadlocks spends no CPU.
       timeout: 60_000 + 20_000 * cpuSeconds,
