@@ -16,7 +16,7 @@ export const llvmPeer = ["opt-14", "-mtriple=x86_64-linux", "-O2"];
 const total = (numbers: readonly number[]) => numbers.reduce((sum, number) => sum + number, 0);
 
 /** Times and counts for a set of containers. Times cover only those that the peer can read. */
-export function measureDxil(inputs: readonly Uint8Array[], options: Query) {
+export function measureDxil(inputs: readonly Uint8Array[], options: Query, leastTimedMs?: number) {
   const peer = withTempFolder((folder) => {
     const files = inputs.map((_, i) => join(folder, `${i}.bc`));
     files.forEach((file, i) => writeFileSync(file, bitcodeOf(inputs[i])));
@@ -30,7 +30,8 @@ export function measureDxil(inputs: readonly Uint8Array[], options: Query) {
   return {
     compared: compared.length,
     peerMs: total(peer.map(({ cpuMs, output }) => (output ? cpuMs : 0))),
-    ourMs: compared.length > 0 ? warmCpuMs(() => compared.forEach((input) => optimize(input, options))) : 0,
+    ourMs:
+      compared.length > 0 ? warmCpuMs(() => compared.forEach((input) => optimize(input, options)), leastTimedMs) : 0,
     instructions: [before, after],
     bytes: [inputs, outputs].map((modules) => total(modules.map(({ length }) => length))),
   };

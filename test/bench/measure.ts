@@ -21,9 +21,9 @@ function meanCpuMs(work: () => void, leastTotalMs: number) {
 }
 
 /** The mean CPU time of the work, once the compiler has had time to settle on it. */
-export function warmCpuMs(work: () => void) {
-  meanCpuMs(work, 2000);
-  return meanCpuMs(work, 1000);
+export function warmCpuMs(work: () => void, leastTimedMs = 1000) {
+  meanCpuMs(work, 2 * leastTimedMs);
+  return meanCpuMs(work, leastTimedMs);
 }
 
 /** The CPU time and peak resident memory of a fresh process. */

@@ -16,6 +16,9 @@ import { printTable } from "./table.js";
 const statements = [780, 7800];
 const limits = { ratio: 15, ofPeer: 0.5 };
 
+/** One second would hold too few runs to spread a full collection over. */
+const leastTimedMs = 5000;
+
 const flags = new Command("bench:scale:dxil")
   .description("Measures time on DXC's output of about 100 KB and 1 MB, beside LLVM's opt.")
   .option("--keep <folder>", "write the shaders here, laid out as a corpus", userPath)
@@ -43,7 +46,7 @@ const modules = await Promise.all(statements.map(compiled));
 // The larger goes first: a few runs of the smaller would leave the engine still being compiled.
 const results = modules
   .toReversed()
-  .map((module) => measureDxil([module], flags.options))
+  .map((module) => measureDxil([module], flags.options, leastTimedMs))
   .toReversed();
 printTable(results.map((result, i) => ({ statements: statements[i], ...dxilColumns(result) })));
 
