@@ -49,7 +49,6 @@ export class MemoryRegions {
     if (value.op !== Op.Store && value.op !== Op.CopyMemory) return value.has(Flag.Writes) ? EXPOSED : 0;
     return this.of(value.args[0]) | (isVolatile(value) ? EXPOSED : 0);
   }
-
 }
 
 /** One write, or all those on the paths from a join's dominator to the join. */
