@@ -28,12 +28,13 @@ describeWith(["spirv-tools", "glslang"], "capabilities", () => {
   it.each([
     ["Int8", "OpTypeInt 8 0", "OpUConvert", "OpIMul", "OpUConvert"],
     ["Int16", "OpTypeInt 16 0", "OpUConvert", "OpIMul", "OpUConvert"],
-    ["Int64", "OpTypeInt 64 0", "OpUConvert", "OpIMul", "OpUConvert"],
+    // The low half of a product would be computed in 32 bits.
+    ["Int64", "OpTypeInt 64 0", "OpUConvert", "OpShiftLeftLogical", "OpUConvert"],
     ["Float16", "OpTypeFloat 16", "OpConvertUToF", "OpFMul", "OpConvertFToU"],
     ["Float64", "OpTypeFloat 64", "OpConvertUToF", "OpFMul", "OpConvertFToU"],
-  ])("drops %s only when its arithmetic has folded away", (capability, type, into, multiply, back) => {
+  ])("drops %s only when its arithmetic has folded away", (capability, type, into, operation, back) => {
     const removedAfter = (source: string) => {
-      const body = `%a = ${into} %T ${source}\n%b = ${multiply} %T %a %a\n%c = ${back} %uint %b\nOpStore %out %c`;
+      const body = `%a = ${into} %T ${source}\n%b = ${operation} %T %a %a\n%c = ${back} %uint %b\nOpStore %out %c`;
       return optimized(assembled({ head: requiring(capability), declarations: `%T = ${type}`, body })).report
         .featuresRemoved;
     };
