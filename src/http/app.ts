@@ -6,9 +6,7 @@ import { acceptModules } from "./module-body.js";
 import { describeRoutes } from "./openapi.js";
 import { handleError, handleNotFound } from "./problem.js";
 import { RequestLog } from "./request-log.js";
-import { jobRoutes } from "./routes/jobs.js";
-import { optimizeRoutes } from "./routes/optimize.js";
-import { serviceRoutes } from "./routes/service.js";
+import { routes } from "./routes/index.js";
 
 /** The longest that a caller may take to send a request. Fastify's default is for ever. */
 const requestTimeout = 300_000;
@@ -40,6 +38,6 @@ export async function buildApp(context: Context, log?: FastifyBaseLogger): Promi
   closeConnectionsOnShutdown(app);
   await acceptModules(app);
   await describeRoutes(app);
-  for (const routes of [optimizeRoutes, jobRoutes, serviceRoutes]) await app.register(routes, context);
+  for (const group of routes) await app.register(group, context);
   return app;
 }
