@@ -9,17 +9,20 @@ import { UsageError } from "./exit.js";
 const count = z.coerce.number().int().min(1);
 /** Timers overflow at 2^31 ms, so what sets one is held to a day. */
 const timerSeconds = z.coerce.number().positive().max(86_400);
+const port = z.coerce.number().int().min(0).max(65_535);
 
 const environmentSchema = z.object({
   HOST: z.string().default("127.0.0.1"),
-  PORT: z.coerce.number().int().min(0).max(65_535).default(8080),
+  PORT: port.default(8080),
   LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: "expected a redis:// or rediss:// URL" }).optional(),
   SHADEROPT_DATA_DIR: z.string().default(".shaderopt"),
   SHADEROPT_WORKERS: count.max(256).default(Math.min(availableParallelism(), 8)),
+  SHADEROPT_WORKER_PORT: port.optional(),
   SHADEROPT_JOB_SECONDS: timerSeconds.default(120),
   SHADEROPT_JOB_MEMORY_MB: count.min(64).default(4096),
   SHADEROPT_WAIT_SECONDS: timerSeconds.default(60),
+  SHADEROPT_UPLOAD_MB: count.default(256),
   SHADEROPT_MAX_QUEUED: count.default(20_000),
   SHADEROPT_MAX_JOBS: count.default(200_000),
   SHADEROPT_STORE_MB: count.default(2048),
@@ -31,7 +34,11 @@ export const settingNames = Object.keys(environmentSchema.shape);
 export interface Settings extends BackendSettings, PoolSettings, AdmissionLimits {
   host: string;
   port: number;
+  /** Where a worker serves its probes and metrics, if anywhere. */
+  workerPort?: number;
   logLevel: string;
+  /** Request bodies held in memory at once. */
+  uploadMb: number;
   waitSeconds: number;
   retentionSeconds: number;
 }
@@ -48,6 +55,8 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
   return {
     host: given.HOST,
     port: given.PORT,
+    workerPort: given.SHADEROPT_WORKER_PORT,
+    uploadMb: given.SHADEROPT_UPLOAD_MB,
     logLevel: given.LOG_LEVEL,
     redisUrl: given.REDIS_URL,
     dataDir: given.SHADEROPT_DATA_DIR,

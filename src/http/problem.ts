@@ -7,6 +7,8 @@ import { type Failure, type FailureCode, failureOf } from "../jobs/errors.js";
 const statuses: Record<FailureCode, number> = {
   "invalid-option": 400,
   "bad-request": 400,
+  unauthorized: 401,
+  forbidden: 403,
   "not-found": 404,
   "job-unfinished": 409,
   "job-cancelled": 409,
@@ -15,6 +17,7 @@ const statuses: Record<FailureCode, number> = {
   "not-a-module": 415,
   "malformed-module": 422,
   "queue-full": 429,
+  "rate-limited": 429,
   "optimizer-failed": 500,
   internal: 500,
   "store-full": 503,

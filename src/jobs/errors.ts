@@ -3,11 +3,14 @@ import { type ErrorCode, type ErrorPlace, ShaderoptError } from "../ir/errors.js
 export type FailureCode =
   | ErrorCode
   | "bad-request"
+  | "unauthorized"
+  | "forbidden"
   | "not-found"
   | "job-unfinished"
   | "job-cancelled"
   | "result-lost"
   | "queue-full"
+  | "rate-limited"
   | "store-full"
   | "unavailable"
   | "wait-exceeded"

@@ -14,7 +14,7 @@ function installers(name: ToolName) {
   const ways = (tools[name].conda.length > 0 ? ["micromamba", "conda"] : [])
     .filter(isOnPath)
     .map((program) => [condaCommand(program, name)]);
-  if (process.getuid?.() === 0 && isOnPath("apt-get")) {
+  if (tools[name].apt.length > 0 && process.getuid?.() === 0 && isOnPath("apt-get")) {
     ways.push([
       ["apt-get", "update", "-qq"],
       ["apt-get", "install", "-y", "-qq", "--no-install-recommends", ...tools[name].apt],

@@ -7,7 +7,20 @@ import { delimiter, dirname, join } from "node:path";
 import which from "which";
 import { cacheFolder } from "./folders.js";
 
-export type ToolName = "spirv-tools" | "glslang" | "lavapipe" | "radv" | "redis" | "gnu-time" | "dxc" | "llvm";
+export type ToolName =
+  | "spirv-tools"
+  | "glslang"
+  | "lavapipe"
+  | "radv"
+  | "redis"
+  | "gnu-time"
+  | "dxc"
+  | "llvm"
+  | "chromium"
+  | "spirv-cross"
+  | "seaweedfs"
+  | "docker-compose"
+  | "actionlint";
 
 interface Tool {
   conda: string[];
@@ -66,6 +79,11 @@ export const tools: Record<ToolName, Tool> = {
     apt: ["llvm-14", "llvm-14-runtime"],
     probe: () => ["llvm-dis-14", "lli-14", "opt-14"].forEach(pathOf),
   },
+  chromium: { conda: [], apt: ["chromium"], probe: () => pathOf("chromium") },
+  "spirv-cross": { conda: [], apt: ["spirv-cross"], probe: () => pathOf("spirv-cross") },
+  seaweedfs: { conda: ["seaweedfs"], apt: [], probe: () => pathOf("weed") },
+  "docker-compose": { conda: ["docker-compose"], apt: [], probe: () => pathOf("docker-compose") },
+  actionlint: { conda: ["actionlint"], apt: [], probe: () => pathOf("actionlint") },
 };
 
 export const toolNames = Object.keys(tools) as ToolName[];
