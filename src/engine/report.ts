@@ -1,19 +1,8 @@
 import { z } from "zod";
+import { analysisSchema, count, instructionText, moduleSummary, place } from "./analysis-report.js";
 import { resolvedOptionsSchema } from "./options.js";
 
-const count = z.int().nonnegative();
-
-const moduleSummary = z.object({
-  sha256: z.string(),
-  bytes: count,
-  instructions: count.describe("Inside functions, less labels, delimiters, parameters and debug instructions"),
-});
-
-const remark = z.object({
-  pass: z.string(),
-  function: z.string().optional().describe("Absent for what concerns the whole module"),
-  location: z.object({ file: z.string(), line: count }).optional(),
-});
+const remark = place.extend({ pass: z.string() });
 
 const verificationSchema = z.object({
   verdict: z.enum(["agrees", "differs", "inconclusive"]),
@@ -37,11 +26,20 @@ export const reportSchema = z.object({
   output: moduleSummary,
   unchanged: z.string().optional().describe("Why the input was returned as it came, when it could not be optimized"),
   featuresRemoved: z.array(z.string()),
-  passes: z.array(z.object({ name: z.string(), rewrites: count, ms: z.number(), rules: z.record(z.string(), count) })),
+  passes: z.array(
+    z.object({
+      name: z.string(),
+      rewrites: count,
+      instructionsSaved: z.int().describe("Those that it removed, less those that it added"),
+      ms: z.number(),
+      rules: z.record(z.string(), count),
+    }),
+  ),
   rewrites: z.array(remark.extend({ rule: z.string(), before: z.array(z.string()), after: z.array(z.string()) })),
   rewritesOmitted: count,
-  missed: z.array(remark.extend({ reason: z.string(), hint: z.string() })),
+  missed: z.array(remark.extend({ reason: z.string(), hint: z.string(), instruction: instructionText })),
   verification: verificationSchema.optional().describe("With `verify=true`"),
+  analysis: z.object({ before: analysisSchema, after: analysisSchema }).optional().describe("With `detail=full`"),
 });
 
 export type Report = z.infer<typeof reportSchema>;

@@ -1,4 +1,5 @@
 import type { Bits } from "./bits.js";
+import { Flag } from "./flags.js";
 import type { Func } from "./function.js";
 import { Op } from "./op.js";
 import { NO_LITERALS, type Annotation, type Location, type Value } from "./value.js";
@@ -98,6 +99,7 @@ export class Block {
   insert(value: Value, before: Value | null): void {
     const previous = before === null ? this.last : before.previous;
     this.size++;
+    if (!value.has(Flag.Debug)) this.func.module.ledger.instructionsSaved--;
     this.func.instructionsChanged();
     value.block = this;
     value.previous = previous;
@@ -116,6 +118,7 @@ export class Block {
     if (next === null) this.last = previous;
     else next.previous = previous;
     this.size--;
+    if (!value.has(Flag.Debug)) this.func.module.ledger.instructionsSaved++;
     this.func.instructionsChanged();
     value.block = null;
   }

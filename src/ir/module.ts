@@ -19,6 +19,8 @@ export class Module {
   hasDebugValues = false;
   /** Some memory is declared volatile or coherent, so a pointer of unknown origin may lead to it. */
   hasVolatile = false;
+  /** Is credited with each instruction that leaves a block, and charged for each that joins one. */
+  ledger = { instructionsSaved: 0 };
   /** Set by the reader, which learns what the module may do only as it reads. */
   target!: Target;
 

@@ -30,12 +30,12 @@ export class Context {
   readonly target: Target;
   readonly builder: Builder;
   readonly costs: Costs;
-  /** The running pass and its function. The manager sets both. */
-  tally!: Tally;
+  /** The function that the running pass is working on. */
   func: Func | null = null;
   featuresRemoved: string[] = [];
   /** How many more instructions inlining and unrolling may add to the module. */
   growthLeft = MAX_GROWTH;
+  private running!: Tally;
   private relaxes: boolean | undefined;
 
   constructor(
@@ -46,6 +46,15 @@ export class Context {
     this.target = module.target;
     this.builder = new Builder(module);
     this.costs = new Costs(module.target, settings.target, settings.packing);
+  }
+
+  /** That of the running pass. */
+  get tally(): Tally {
+    return this.running;
+  }
+
+  set tally(tally: Tally) {
+    this.module.ledger = this.running = tally;
   }
 
   /** Whatever feeds an invariant output must stay exact, and in a module that has one, anything might. */

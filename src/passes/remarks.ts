@@ -18,11 +18,13 @@ export interface Rewrite extends Remark {
 export interface Missed extends Remark {
   reason: string;
   hint: string;
+  instruction: string;
 }
 
 /** What one pass has done to the module. */
 export class Tally {
   rewrites = 0;
+  instructionsSaved = 0;
   ms = 0;
   private rules: Map<string, number> | null = null;
 
@@ -37,10 +39,11 @@ export class Tally {
     this.rules.set(rule, (this.rules.get(rule) ?? 0) + 1);
   }
 
-  summary(): { name: string; rewrites: number; ms: number; rules: Record<string, number> } {
+  summary(): { name: string; rewrites: number; instructionsSaved: number; ms: number; rules: Record<string, number> } {
     const rules: Record<string, number> = {};
     this.rules?.forEach((count, rule) => (rules[rule] = count));
-    return { name: this.name, rewrites: this.rewrites, ms: Math.round(this.ms * 1000) / 1000, rules };
+    const { name, rewrites, instructionsSaved } = this;
+    return { name, rewrites, instructionsSaved, ms: Math.round(this.ms * 1000) / 1000, rules };
   }
 }
 
@@ -86,7 +89,8 @@ export class Remarks {
   miss(tally: Tally, func: Func | null, value: Value, reason: string, hint: string): void {
     if (this.missed.length >= this.limit || this.missedAlready.get(value) === reason) return;
     this.missedAlready.set(value, reason);
-    this.missed.push(this.locate({ pass: tally.name, reason, hint }, func, value));
+    const instruction = this.module.target.describe(value);
+    this.missed.push(this.locate({ pass: tally.name, reason, hint, instruction }, func, value));
   }
 
   lines(values: readonly Value[]): string[] {
