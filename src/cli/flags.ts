@@ -1,16 +1,10 @@
 import { Option } from "commander";
-import { z } from "zod";
-import { optionsSchema } from "../engine/options.js";
+import { type OptionField, optionFields } from "../engine/options.js";
 
-type Schema = z.core.JSONSchema.BaseSchema;
-
-/** An option's default and values, as far as JSON Schema can tell them. */
-function helpFor(schema: Schema): string {
-  const items = schema.items as Schema | undefined;
-  const values = schema.enum ?? items?.enum;
-  if (!values) return schema.description ?? "";
-  const shown = values.map((value) => (value === schema.default ? `${value} (default)` : value));
-  return `${schema.description}. ${items ? "Any" : "One"} of: ${shown.join(", ")}`;
+function helpFor({ kind, description, values }: OptionField): string {
+  if (!values) return description;
+  if (kind === "names") return `${description}. Any of: ${values.join(", ")}`;
+  return `${description}. One of: ${[`${values[0]} (default)`, ...values.slice(1)].join(", ")}`;
 }
 
 /** A repeated flag is passed on as a list, as a repeated query parameter is. */
@@ -20,10 +14,9 @@ function collect(value: string, before?: string | string[]): string | string[] {
 
 /** A flag for each of the engine's options: `onError` is `--on-error`. The engine checks the values. */
 export function engineFlags(): Option[] {
-  return Object.entries(optionsSchema.shape).map(([name, field]) => {
+  return Object.entries(optionFields).map(([name, field]) => {
     const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    const schema = z.toJSONSchema(field, { unrepresentable: "any" });
-    if (schema.type === "boolean") return new Option(`--${flag}`, schema.description);
-    return new Option(`--${flag} <value>`, helpFor(schema)).argParser(collect);
+    if (field.kind === "flag") return new Option(`--${flag}`, field.description);
+    return new Option(`--${flag} <value>`, helpFor(field)).argParser(collect);
   });
 }

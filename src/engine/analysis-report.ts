@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { INSTRUCTION_CLASSES } from "../analysis/classes.js";
 import { FINDING_RULE_IDS } from "./finding-rules.js";
-import { resolvedOptionsSchema } from "./options.js";
+import { optionsSchema } from "./options-schema.js";
 
 export const count = z.int().nonnegative();
 
@@ -175,7 +175,7 @@ export const analysisReportSchema = z.object({
   schemaVersion: z.literal(1),
   engine: z.string(),
   format: z.enum(["spirv", "dxil"]),
-  options: resolvedOptionsSchema,
+  options: optionsSchema,
   input: moduleSummary,
   analysis: analysisSchema,
   optimized: moduleSummary

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { analysisSchema, count, instructionText, moduleSummary, place } from "./analysis-report.js";
-import { resolvedOptionsSchema } from "./options.js";
+import { optionsSchema } from "./options-schema.js";
 
 const remark = place.extend({ pass: z.string() });
 
@@ -21,7 +21,7 @@ export const reportSchema = z.object({
   schemaVersion: z.literal(1),
   engine: z.string(),
   format: z.enum(["spirv", "dxil"]),
-  options: resolvedOptionsSchema,
+  options: optionsSchema,
   input: moduleSummary,
   output: moduleSummary,
   unchanged: z.string().optional().describe("Why the input was returned as it came, when it could not be optimized"),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { optionsSchema, unknownName } from "../engine/options.js";
+import { optionsSchema } from "../engine/options-schema.js";
+import { unknownName } from "../engine/options.js";
 
 /** A query that refuses unknown parameters, naming the nearest known one. */
 export function query<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {

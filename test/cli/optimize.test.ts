@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { maxModuleBytes, optimize } from "../../src/engine/index.js";
-import { optionsSchema } from "../../src/engine/options.js";
+import { optionsSchema } from "../../src/engine/options-schema.js";
 import { compilers, startApi, startService } from "../http/service.js";
 import { eventually } from "../jobs/fixtures.js";
 import { embedded, type Environment, testFolder } from "../jobs/forms.js";
