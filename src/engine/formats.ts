@@ -13,6 +13,8 @@ import { describeForeign } from "./foreign.js";
 
 /** A module whose outer layer has been checked. */
 export interface Source {
+  /** The module as it came, or assembled if it came as text. */
+  readonly binary: Uint8Array;
   readonly instructions: number;
   /** A new, verified copy each time. */
   read(options: { strip: "none" | "debug" }): Module;
@@ -25,6 +27,7 @@ export interface Source {
 function openSpirv(bytes: Uint8Array): Source {
   const binary = parseBinary(bytes);
   return {
+    binary: bytes,
     instructions: countInstructions(binary.words),
     read: () => readSpirv(binary),
     write(module, options) {
@@ -38,7 +41,10 @@ function openSpirv(bytes: Uint8Array): Source {
 }
 
 function openDxil(bytes: Uint8Array): Source {
-  return Object.assign(new DxilSource(bytes), { execution: (module: Module) => new DxilExecution(module) });
+  return Object.assign(new DxilSource(bytes), {
+    binary: bytes,
+    execution: (module: Module) => new DxilExecution(module),
+  });
 }
 
 export const formats = { spirv: openSpirv, dxil: openDxil };

@@ -31,26 +31,26 @@ export function optimize(bytes: Uint8Array, options: Options = {}): Result {
   const resolved = resolveOptions(options);
   const format = detectFormat(bytes);
   const source = formats[format](bytes);
-  const { written, account } = attempt(bytes, source, resolved);
+  const { written, account } = attempt(source, resolved);
   const { bytes: module, instructions } = written;
   const heading = {
     schemaVersion: 1,
     engine: engineVersion,
     format,
     options: resolved,
-    input: { sha256: hash("sha256", bytes), bytes: bytes.length, instructions: source.instructions },
+    input: { sha256: hash("sha256", bytes), bytes: source.binary.length, instructions: source.instructions },
     output: { sha256: hash("sha256", module), bytes: module.length, instructions },
   } as const;
   return { module, report: Object.assign(heading, account) };
 }
 
-function attempt(bytes: Uint8Array, source: Source, options: ResolvedOptions): Outcome {
+function attempt(source: Source, options: ResolvedOptions): Outcome {
   const plan = planFor(options);
   const original = (unchanged: string, missed: Report["missed"] = [], verification?: Verification): Outcome => {
     const account: Account = { unchanged, featuresRemoved: [], passes: [], rewrites: [], rewritesOmitted: 0, missed };
     if (options.verify)
       account.verification = verification ?? inconclusive("the input was returned as it came, and not run");
-    return { written: { bytes: Uint8Array.from(bytes), instructions: source.instructions }, account };
+    return { written: { bytes: Uint8Array.from(source.binary), instructions: source.instructions }, account };
   };
   const failed = (failure: ShaderoptError, verification?: Verification): Outcome => {
     if (options.onError === "original") return original(failure.message, [], verification);
