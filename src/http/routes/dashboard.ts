@@ -3,7 +3,7 @@ import files from "@fastify/static";
 import type { FastifyPluginAsync } from "fastify";
 import { z } from "zod";
 import { engineVersion, passCatalogue } from "../../engine/index.js";
-import { optionsSchema } from "../../engine/options.js";
+import { optionsSchema } from "../../engine/options-schema.js";
 import { compiledRoot } from "../../jobs/engine-build.js";
 
 const root = join(compiledRoot, "dashboard");
