@@ -1,6 +1,7 @@
 import closeWithGrace from "close-with-grace";
-import { type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import { messageOf, UsageError } from "./exit.js";
+import { createLog } from "./log.js";
 import { readSettings, type Settings, unknownSettings } from "./settings.js";
 
 export interface Daemon {
@@ -10,7 +11,7 @@ export interface Daemon {
 /** Starts a long-running command, and drains it on a signal. A second signal ends it at once. */
 export async function runDaemon(start: (settings: Settings, log: Logger) => Promise<Daemon>): Promise<void> {
   const settings = readSettings(process.env);
-  const log = pino({ level: settings.logLevel });
+  const log = createLog(settings.logLevel);
   for (const warning of unknownSettings(process.env)) log.warn(warning);
   const daemon = await start(settings, log).catch((error: unknown) => {
     throw new UsageError(messageOf(error), { cause: error });

@@ -1,5 +1,5 @@
-import type { AddressInfo } from "node:net";
 import type { Logger } from "pino";
+import { requireKeysBeyondLoopback } from "../http/access/index.js";
 import { buildApp } from "../http/app.js";
 import { openBackend } from "../jobs/backend.js";
 import { startSweeping } from "../jobs/retention.js";
@@ -15,9 +15,10 @@ export interface Server extends Daemon {
 /** Starts the API. Without Redis, the same process also runs the jobs. */
 export async function startServer(settings: Settings, log: Logger): Promise<Server> {
   const { host, port, waitSeconds } = settings;
+  await requireKeysBeyondLoopback(settings);
   const backend = await openBackend(settings, log);
   const worker = settings.redisUrl === undefined ? new JobWorker(backend, settings, log) : undefined;
-  const app = await buildApp({ jobs: new JobService(backend, settings), waitSeconds }, log);
+  const app = await buildApp({ jobs: new JobService(backend, settings), waitSeconds }, log, settings);
   const stopSweeping = startSweeping(backend, settings.retentionSeconds * 1000, log);
 
   async function close(): Promise<void> {
@@ -28,11 +29,7 @@ export async function startServer(settings: Settings, log: Logger): Promise<Serv
   }
 
   try {
-    const url = await app.listen({ host, port });
-    if (!/^(127\.|::1$)/.test((app.server.address() as AddressInfo).address)) {
-      log.warn("The service has no authentication, and HOST lets other machines reach it");
-    }
-    return { url, close };
+    return { url: await app.listen({ host, port }), close };
   } catch (cause) {
     await close();
     throw new Error(`${(cause as Error).message}. Check HOST and PORT.`, { cause });

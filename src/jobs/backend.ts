@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { BlobStore } from "./blob-store.js";
 import type { JobQueue } from "./queue.js";
+import type { S3Settings } from "./s3/bucket.js";
 
 /** Where jobs and their bytes are kept. */
 export interface Backend {
@@ -11,11 +12,14 @@ export interface Backend {
 
 export interface BackendSettings {
   redisUrl?: string;
+  /** Where the Redis form keeps its blobs, if not in Redis. */
+  s3?: S3Settings;
   dataDir: string;
 }
 
 /** Each form is loaded on demand, so that neither pays for the other's libraries at start. */
-export async function openBackend({ redisUrl, dataDir }: BackendSettings, log: Logger): Promise<Backend> {
+export async function openBackend({ redisUrl, s3, dataDir }: BackendSettings, log: Logger): Promise<Backend> {
+  if (redisUrl !== undefined && s3) return (await import("./s3/backend.js")).openS3Backend(redisUrl, s3, log);
   if (redisUrl !== undefined) return (await import("./redis/backend.js")).openRedisBackend(redisUrl, log);
   return (await import("./embedded/backend.js")).openEmbeddedBackend(dataDir, log);
 }

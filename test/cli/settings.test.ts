@@ -22,7 +22,7 @@ describe("settings", () => {
   });
 
   it("are all documented", () => {
-    const page = readFileSync(new URL("../../docs/service.md", import.meta.url), "utf8");
+    const page = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
     expect(settingNames.filter((name) => !page.includes(`| \`${name}\``))).toEqual([]);
   });
 });

@@ -1,6 +1,6 @@
-import { pino } from "pino";
 import supertest from "supertest";
 import { expect } from "vitest";
+import { createLog } from "../../src/cli/log.js";
 import { readSettings } from "../../src/cli/settings.js";
 import { buildApp } from "../../src/http/app.js";
 import { JobService } from "../../src/jobs/service.js";
@@ -14,11 +14,15 @@ export async function startApi(form: Form, overrides: Environment = {}) {
   const environment = { ...(await form()), SHADEROPT_WORKERS: "1", ...overrides };
   const settings = readSettings(environment);
   const logged: string[] = [];
-  const log = pino({}, { write: (line) => logged.push(line) });
+  const log = createLog(settings.logLevel, { write: (line) => logged.push(line) });
   let worker: JobWorker | undefined;
   closing({ close: async () => worker?.close() });
   const backend = await open(environment);
-  const app = await buildApp({ jobs: new JobService(backend, settings), waitSeconds: settings.waitSeconds }, log);
+  const app = await buildApp(
+    { jobs: new JobService(backend, settings), waitSeconds: settings.waitSeconds },
+    log,
+    settings,
+  );
   closing({ close: async () => app.close() });
   const url = await app.listen({ host: "127.0.0.1", port: 0 });
   const http = supertest(url);
