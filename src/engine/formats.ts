@@ -4,6 +4,7 @@ import { ShaderoptError } from "../ir/errors.js";
 import type { Execution } from "../ir/execution.js";
 import { checkLimit, MAX_MODULE_BYTES } from "../ir/limits.js";
 import type { Module } from "../ir/module.js";
+import { Assembly, isAssembly } from "../spirv/assemble/index.js";
 import { countInstructions, isSpirv, parseBinary, toBytes } from "../spirv/binary.js";
 import { disassembleSpirv } from "../spirv/disassemble.js";
 import { SpirvExecution } from "../spirv/execution.js";
@@ -25,6 +26,13 @@ export interface Source {
 }
 
 function openSpirv(bytes: Uint8Array): Source {
+  if (isSpirv(bytes)) return openSpirvBinary(bytes);
+  const assembly = new Assembly(bytes);
+  const source = openSpirvBinary(assembly.binary);
+  return { ...source, read: (options) => assembly.placingFaults(() => source.read(options)) };
+}
+
+function openSpirvBinary(bytes: Uint8Array): Source {
   const binary = parseBinary(bytes);
   return {
     binary: bytes,
@@ -55,5 +63,6 @@ export function detectFormat(bytes: Uint8Array): Format {
   checkLimit("The module's size in bytes", bytes.length, MAX_MODULE_BYTES);
   if (isSpirv(bytes)) return "spirv";
   if (isDxil(bytes)) return "dxil";
+  if (isAssembly(bytes)) return "spirv";
   throw new ShaderoptError("not-a-module", `This is not a SPIR-V or DXIL module: ${describeForeign(bytes)}`);
 }

@@ -25,6 +25,8 @@ export interface OperandSpec {
   readonly optional: boolean;
   readonly repeated: boolean;
   enumerant(value: number): Enumerant | undefined;
+  /** Its enumerants by name, aliases included. */
+  values(): ReadonlyMap<string, number>;
 }
 
 export interface Enumerant {
@@ -51,10 +53,19 @@ const FORMS: Record<string, Form | undefined> = {
   PairIdRefLiteralInteger: Form.IdAndWord,
 };
 
+function namesIn(row: string): string[] {
+  return row.split(" ", 1)[0].split("|");
+}
+
+function byName(rows: Record<number, string | undefined> = {}): Map<string, number> {
+  return new Map(Object.entries(rows).flatMap(([key, row]) => namesIn(row!).map((name) => [name, Number(key)])));
+}
+
 /** The core instructions, or an extended set. */
 export class Grammar {
   private readonly instructions: (InstructionSpec | undefined)[];
   private readonly operands = new Map<string, OperandSpec>();
+  private opcodesByName: Map<string, number> | undefined;
 
   constructor(private readonly table: GrammarTable) {
     this.instructions = new Array<undefined>(Number(Object.keys(table.instructions).at(-1)) + 1).fill(undefined);
@@ -65,6 +76,11 @@ export class Grammar {
     return (this.instructions[opcode] ??= this.parseInstruction(opcode));
   }
 
+  /** By name, aliases included. */
+  opcodes(): ReadonlyMap<string, number> {
+    return (this.opcodesByName ??= byName(this.table.instructions));
+  }
+
   /** `field` is a kind's name with its quantifier, if any. */
   operand(field: string): OperandSpec {
     let spec = this.operands.get(field);
@@ -73,8 +89,9 @@ export class Grammar {
   }
 
   private parseInstruction(opcode: number): InstructionSpec | undefined {
-    const [name, category, ...kinds] = this.table.instructions[opcode]?.split(" ") ?? [];
-    if (name === undefined) return undefined;
+    const [names, category, ...kinds] = this.table.instructions[opcode]?.split(" ") ?? [];
+    if (names === undefined) return undefined;
+    const [name] = namesIn(names);
     const operands = kinds.filter((kind) => !kind.startsWith("IdResult")).map((kind) => this.operand(kind));
     const [hasType, hasResult] = [kinds.includes("IdResultType"), kinds.includes("IdResult")];
     return { name, category, declaresType: name.startsWith("OpType") && hasResult, hasType, hasResult, operands };
@@ -85,16 +102,19 @@ export class Grammar {
     const values = this.table.kinds[kind] ?? coreTable.kinds[kind];
     const parsed = new Map<number, Enumerant>();
     const parse = (value: number): Enumerant | undefined => {
-      const [name, ...kinds] = values?.enumerants[value]?.split(" ") ?? [];
-      if (name !== undefined) parsed.set(value, { name, operands: kinds.map((each) => this.operand(each)) });
+      const [names, ...kinds] = values?.enumerants[value]?.split(" ") ?? [];
+      if (names !== undefined)
+        parsed.set(value, { name: namesIn(names)[0], operands: kinds.map((each) => this.operand(each)) });
       return parsed.get(value);
     };
+    let valuesByName: Map<string, number> | undefined;
     return {
       kind,
       form: values === undefined ? (FORMS[kind] ?? Form.Id) : values.isMask ? Form.Mask : Form.Enum,
       optional: kind !== field,
       repeated: field.endsWith("*"),
       enumerant: (value) => parsed.get(value) ?? parse(value),
+      values: () => (valuesByName ??= byName(values?.enumerants)),
     };
   }
 }

@@ -1,4 +1,7 @@
-/** Rows are strings of space-separated fields, so that loading the tables costs little and a row is parsed when needed. */
+/**
+ * Rows are strings of space-separated fields, so that loading the tables costs little and a row is parsed when needed.
+ * A name is followed by its aliases, each after a `|`.
+ */
 export interface GrammarTable {
   /** By opcode: the name, the class, then each operand's kind, with `?` if optional or `*` if repeated. */
   readonly instructions: Record<number, string | undefined>;
