@@ -16,6 +16,11 @@ const timerSeconds = z.coerce.number().positive().max(86_400);
 const port = z.coerce.number().int().min(0).max(65_535);
 const webUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL", abort: true });
 
+// Normalized, because ioredis takes REDISS:// for a URL without TLS.
+const redisUrl = z
+  .url({ protocol: /^rediss?$/, normalize: true, abort: true, error: "expected a redis:// or rediss:// URL" })
+  .refine((url) => !/%(?![0-9a-f]{2})|#|\/\/.*[/?].*@/i.test(url), "percent-encode any of / ? # % in the password");
+
 const origins = z
   .string()
   .transform((list) => list.split(/[\s,]+/).filter(Boolean))
@@ -40,7 +45,7 @@ const environmentSchema = z.object({
   HOST: z.string().default("127.0.0.1"),
   PORT: port.default(8080),
   LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
-  REDIS_URL: z.url({ protocol: /^rediss?$/, error: "expected a redis:// or rediss:// URL" }).optional(),
+  REDIS_URL: redisUrl.optional(),
   SHADEROPT_API_KEYS: keysFrom((text) => text).optional(),
   SHADEROPT_API_KEYS_FILE: keysFrom((path) => readFileSync(path, "utf8")).optional(),
   SHADEROPT_ALLOWED_ORIGINS: origins.default([]),

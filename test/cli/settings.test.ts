@@ -16,6 +16,21 @@ describe("settings", () => {
     expect(read).toThrow(/^REDIS_URL: expected a redis:\/\/ or rediss:\/\/ URL\nSHADEROPT_WORKERS: .*>=1$/);
   });
 
+  it("take a Redis URL only as it is meant", () => {
+    expect(readSettings({ REDIS_URL: "REDISS://:p@ss@db:1/2\r" }).redisUrl).toBe("rediss://:p%40ss@db:1/2");
+    for (const REDIS_URL of ["redis://:100%@db", "redis://me:12/x@db", "redis://me:12#x@db"]) {
+      expect(() => readSettings({ REDIS_URL })).toThrow("percent-encode");
+    }
+  });
+
+  it("say what S3 still needs", () => {
+    const SHADEROPT_S3_URL = "http://127.0.0.1:8333/blobs";
+    expect(() => readSettings({ SHADEROPT_S3_URL, SHADEROPT_S3_ACCESS_KEY: "a" })).toThrow(
+      "also set SHADEROPT_S3_SECRET_KEY and REDIS_URL",
+    );
+    expect(() => readSettings({ SHADEROPT_S3_URL: "http://a:b@127.0.0.1/blobs" })).toThrow("no credentials");
+  });
+
   it("suggest the nearest name for an unknown one", () => {
     const warnings = unknownSettings({ SHADEROPT_WORKER: "2", SHADEROPT_STORE_MB: "5", HOME: "/" });
     expect(warnings).toEqual([expect.stringContaining('Did you mean "SHADEROPT_WORKERS"')]);

@@ -1,12 +1,22 @@
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { expect, it } from "vitest";
-import { describeForms, open, withRedis } from "./forms.js";
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { Bucket } from "../../src/jobs/s3/bucket.js";
+import { compilers, startService } from "../http/service.js";
+import { expectValid, loadCase } from "../support/index.js";
+import { type S3Server, startS3 } from "../support/s3.js";
+import { describeRedis, embedded, type Environment, type Form, open, withRedis } from "./forms.js";
 
 const abcHash = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
 
-describeForms("the blob store", [], (form) => {
+/** Overwrites the stored blob "abc". */
+type Damage = (environment: Environment) => Promise<unknown>;
+
+function contract(form: Form, damage: Damage) {
   it("stores a slice of a larger buffer under its SHA-256", async () => {
     const { blobs } = await open(await form());
     expect(await blobs.get(abcHash)).toBeUndefined();
@@ -55,12 +65,112 @@ describeForms("the blob store", [], (form) => {
     const environment = await form();
     const { blobs } = await open(environment);
     await blobs.put(Buffer.from("abc"));
-    if (environment.REDIS_URL) await withRedis(environment.REDIS_URL, (r) => r.set(`shaderopt:blob:${abcHash}`, "abd"));
-    else writeFileSync(join(environment.SHADEROPT_DATA_DIR, "blobs", abcHash), "abd");
+    await damage(environment);
 
     expect(await blobs.get(abcHash)).toBeUndefined();
     await blobs.put(Buffer.from("abc"));
     expect(await blobs.get(abcHash)).toEqual(Buffer.from("abc"));
     expect(await blobs.size()).toBe(3);
+  });
+}
+
+describe("the blob store on disk", () => {
+  contract(embedded, async ({ SHADEROPT_DATA_DIR }) =>
+    writeFileSync(join(SHADEROPT_DATA_DIR, "blobs", abcHash), "abd"),
+  );
+});
+
+describeRedis("the blob store in Redis", [], (form) => {
+  contract(form, ({ REDIS_URL }) => withRedis(REDIS_URL, (redis) => redis.set(`shaderopt:blob:${abcHash}`, "abd")));
+});
+
+describeRedis("the blob store in S3", ["seaweedfs", ...compilers], (redisForm) => {
+  let s3: S3Server;
+  beforeAll(async () => void (s3 = await startS3()));
+  afterAll(() => s3.stop());
+  afterEach(() => void vi.restoreAllMocks());
+  const form = async () => ({ ...(await redisForm()), ...s3.environment() });
+  const abc = Buffer.from("abc");
+  const later = () => Date.now() + 1000;
+
+  contract(form, async () => s3.client.fetch((await s3.objects())[0], { method: "PUT", body: "abd" }));
+
+  it("leaves no object behind, even of an upload that lost a race or was never indexed", async () => {
+    const { blobs } = await open(await form());
+    await Promise.all([blobs.put(abc), blobs.put(abc)]);
+    const { write } = Bucket.prototype;
+    vi.spyOn(Bucket.prototype, "write").mockImplementationOnce(async function (this: Bucket, ...args) {
+      await write.apply(this, args);
+      throw new Error("The uploader died");
+    });
+    await expect(blobs.put(Buffer.from("de"))).rejects.toThrow("died");
+    await blobs.sweep(later());
+    expect(await s3.objects()).toHaveLength(1);
+
+    vi.setSystemTime(Date.now() + 2 * 3_600_000);
+    onTestFinished(() => void vi.useRealTimers());
+    // The server checks the time of each signature.
+    const { delete: remove } = Bucket.prototype;
+    vi.spyOn(Bucket.prototype, "delete").mockImplementationOnce(function (this: Bucket, name) {
+      vi.useRealTimers();
+      return remove.call(this, name);
+    });
+    await blobs.sweep(0);
+    expect(await s3.objects()).toEqual([]);
+  });
+
+  it("keeps a blob that is put again while a sweep is deleting it", async () => {
+    const { blobs } = await open(await form());
+    await blobs.put(abc);
+    const { delete: remove } = Bucket.prototype;
+    const deleting = vi.spyOn(Bucket.prototype, "delete").mockImplementationOnce(async function (this: Bucket, name) {
+      expect(await blobs.touch([abcHash])).toBe(false);
+      await blobs.put(abc);
+      await remove.call(this, name);
+    });
+    await blobs.sweep(later());
+    expect(deleting).toHaveBeenCalledOnce();
+    expect([await blobs.get(abcHash), await blobs.size()]).toEqual([abc, 3]);
+  });
+
+  it("forgets a blob whose object is gone, but not for a wrong secret or bucket", async () => {
+    const environment = await form();
+    const { blobs } = await open(environment);
+    await blobs.put(abc);
+    const noBucket = environment.SHADEROPT_S3_URL.replace("blobs", "other");
+    for (const mistake of [{ SHADEROPT_S3_SECRET_KEY: "wrong" }, { SHADEROPT_S3_URL: noBucket }]) {
+      const misled = await open({ ...environment, ...mistake });
+      await expect(misled.blobs.get(abcHash)).rejects.toMatchObject({
+        failure: { code: "unavailable" },
+        cause: { message: expect.stringMatching(/403 SignatureDoesNotMatch|404 NoSuchBucket/) },
+      });
+    }
+    expect(await blobs.get(abcHash)).toEqual(abc);
+
+    await s3.client.fetch((await s3.objects())[0], { method: "DELETE" });
+    expect([await blobs.get(abcHash), await blobs.size()]).toEqual([undefined, 0]);
+  });
+
+  it("follows no redirect", async () => {
+    const asked: unknown[] = [];
+    const server = createServer((request, response) => {
+      asked.push(request.url);
+      response.writeHead(307, { location: "/elsewhere" }).end();
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void server.close());
+    await once(server, "listening");
+    const SHADEROPT_S3_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}/blobs/`;
+    const { blobs } = await open({ ...(await form()), SHADEROPT_S3_URL });
+    await expect(blobs.put(abc)).rejects.toThrow("S3 store cannot be used");
+    expect(asked).toEqual([expect.stringMatching(`^/blobs/${abcHash}`)]);
+  });
+
+  it("holds a service's modules, and Redis none", async () => {
+    const environment = await form();
+    const input = loadCase("byte-slabs");
+    const { post } = await startService(async () => environment);
+    expectValid(input, (await post("/v1/optimize", input).accept("application/octet-stream").expect(200)).body);
+    expect(await s3.objects()).toHaveLength(3);
+    expect(await withRedis(environment.REDIS_URL, (redis) => redis.keys("shaderopt:blob*"))).toEqual([]);
   });
 });

@@ -8,21 +8,31 @@ import { pathOf } from "./tools.js";
 export interface RedisServer {
   url: string;
   port: number;
-  /** Kills the server and forgets its data. Stopping twice is harmless. */
+  pid: number;
+  /** Kills the server, and forgets its data unless that is in the caller's folder. Stopping twice is harmless. */
   stop(): Promise<void>;
 }
 
-/** Starts an empty Redis on loopback. Give the port of a stopped one to play a restart. */
-export async function startRedis(options: { port?: number } = {}): Promise<RedisServer> {
+export interface RedisOptions {
+  port?: number;
+  /** Where to keep an append-only file. */
+  folder?: string;
+  /** More arguments for the server. */
+  flags?: string[];
+}
+
+/** Starts a Redis on loopback. Give the port of a stopped one to play a restart. */
+export async function startRedis({ folder, flags = [], ...options }: RedisOptions = {}): Promise<RedisServer> {
   const host = "127.0.0.1";
   const port = options.port ?? (await getPort({ host }));
-  const cwd = makeTempFolder();
-  const server = spawn(pathOf("redis-server"), ["--bind", host, "--port", String(port), "--save", ""], { cwd });
+  const cwd = folder ?? makeTempFolder();
+  const args = ["--bind", host, "--port", String(port), "--save", "", "--appendonly", folder ? "yes" : "no", ...flags];
+  const server = spawn(pathOf("redis-server"), args, { cwd });
   const kill = () => server.kill("SIGKILL");
   process.once("exit", kill);
   const ended = once(server, "close").finally(() => {
     process.off("exit", kill);
-    rmSync(cwd, { recursive: true });
+    if (!folder) rmSync(cwd, { recursive: true });
   });
 
   await new Promise<void>((resolve, reject) => {
@@ -39,6 +49,7 @@ export async function startRedis(options: { port?: number } = {}): Promise<Redis
   return {
     url: `redis://${host}:${port}`,
     port,
+    pid: server.pid!,
     async stop() {
       kill();
       await ended;

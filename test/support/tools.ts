@@ -20,7 +20,8 @@ export type ToolName =
   | "spirv-cross"
   | "seaweedfs"
   | "docker-compose"
-  | "actionlint";
+  | "actionlint"
+  | "openssl";
 
 interface Tool {
   conda: string[];
@@ -84,6 +85,7 @@ export const tools: Record<ToolName, Tool> = {
   seaweedfs: { conda: ["seaweedfs"], apt: [], probe: () => pathOf("weed") },
   "docker-compose": { conda: ["docker-compose"], apt: [], probe: () => pathOf("docker-compose") },
   actionlint: { conda: ["actionlint"], apt: [], probe: () => pathOf("actionlint") },
+  openssl: { conda: ["openssl"], apt: ["openssl"], probe: () => pathOf("openssl") },
 };
 
 export const toolNames = Object.keys(tools) as ToolName[];
