@@ -40,7 +40,8 @@ const SAMPLE_BYTES = 4096;
 export function describeForeign(bytes: Uint8Array): string {
   const sample = Buffer.from(bytes.subarray(0, SAMPLE_BYTES));
   const start = sample.toString("latin1");
-  const match = (lookalikes: Lookalikes, text: string) => lookalikes.find(([pattern]) => pattern.test(text))?.[1];
+  const match = (lookalikes: Lookalikes, text: string): string | undefined =>
+    lookalikes.find(([pattern]) => pattern.test(text))?.[1];
   // Without its zeros, text that Windows saved as UTF-16 reads like any other.
   const known = match(BINARIES, start) ?? (NOT_TEXT.test(start) ? undefined : match(TEXTS, start.replaceAll("\0", "")));
   return known ?? `it begins with the bytes ${sample.toString("hex", 0, 4)}, not with 03022307 or DXBC.`;

@@ -65,6 +65,7 @@ describe("a fault in assembly text", () => {
 
   it("names the limit that was passed", () => {
     expectFault(`${HEADER}^%s = OpString "${"a".repeat(4 * 65533)}"`, "no instruction can pass 65535");
+    expectFault(`${HEADER}%s = OpString ^"${"a".repeat(1 << 20)}"`, "too long for any instruction");
     expectFault(`${HEADER}^%${"a".repeat(8192)} = OpTypeVoid`, "may have 8192 characters");
     expect(() => library.optimize(Buffer.from(`${HEADER}; Bound: 4294967297\n${assemblyOf({})}`))).toThrow("id bound");
   });

@@ -298,11 +298,18 @@ class Assembler {
   private string(): string {
     const { lexer, out } = this;
     if (lexer.kind !== Token.String) this.expected("a string in double quotes");
+    // An escape spells a byte in two.
+    if (lexer.end - lexer.start > 8 * MAX_INSTRUCTION_WORDS) this.fail("this string is too long for any instruction.");
     const { content } = lexer;
     if (content.includes("\0")) this.fail("a string cannot hold a zero byte.");
-    const padded = Buffer.alloc((content.length & ~3) + 4);
-    padded.write(content, "latin1");
-    for (let i = 0; i < padded.length; i += 4) out.push(padded.readInt32LE(i));
+    let word = 0;
+    for (let i = 0; i < content.length; i++) {
+      word |= content.charCodeAt(i) << (8 * (i & 3));
+      if ((i & 3) < 3) continue;
+      out.push(word);
+      word = 0;
+    }
+    out.push(word);
     lexer.advance();
     return content;
   }

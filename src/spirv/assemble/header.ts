@@ -22,7 +22,8 @@ export function readHeader(text: string): Header {
   const comments = text.slice(0, new Lexer(text).start);
   // A notice above the title may have a version of its own.
   const start = Math.max(comments.search(TITLE), 0);
-  const field = (name: string) => new RegExp(`^[ \\t]*;[ \\t]*${name}[ \\t]*:(.*)`, "im").exec(comments.slice(start));
+  const field = (name: string): RegExpExecArray | null =>
+    new RegExp(`^[ \\t]*;[ \\t]*${name}[ \\t]*:(.*)`, "im").exec(comments.slice(start));
   const count = (name: string): number => Number(/^\d+$/.exec(field(name)?.[1].trim() ?? "")?.[0] ?? 0);
 
   const version = field("Version");

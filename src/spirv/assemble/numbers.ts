@@ -104,7 +104,11 @@ function isFinite(bits: bigint, { exponentBits, fractionBits, largest }: FloatFo
 }
 
 /** The float nearest to a fraction, ties to even, as if its exponent field had no upper end. */
-function nearest(numerator: bigint, denominator: bigint, { exponentBits, fractionBits }: FloatFormat) {
+function nearest(
+  numerator: bigint,
+  denominator: bigint,
+  { exponentBits, fractionBits }: FloatFormat,
+): { bits: bigint; exact: boolean } {
   if (numerator === 0n) return { bits: 0n, exact: true };
   const over = (power: number): [bigint, bigint] =>
     power < 0 ? [numerator << BigInt(-power), denominator] : [numerator, denominator << BigInt(power)];

@@ -59,12 +59,8 @@ class Survey {
   }
 
   get minor(): number {
-    const isShared = (storage: StorageClass | undefined) =>
-      storage !== StorageClass.Input && storage !== StorageClass.Output;
-    const isOwn = (storage: StorageClass | undefined) =>
-      storage === StorageClass.Function || storage === StorageClass.Private;
-    if (this.interfaces.some((id) => isShared(this.storageOf(id)))) this.need(4);
-    if (this.nonWritable.some((id) => isOwn(this.storageOf(id)))) this.need(4);
+    if (this.interfaces.some((id) => !this.isVariableIn(id, StorageClass.Input, StorageClass.Output))) this.need(4);
+    if (this.nonWritable.some((id) => this.isVariableIn(id, StorageClass.Function, StorageClass.Private))) this.need(4);
     for (const key of this.used) {
       const [version, ...extensions] = arrivals[key]?.split(" ") ?? [];
       if (version !== undefined) this.need(Number(version.slice("1.".length)), ...extensions);
@@ -101,7 +97,7 @@ class Survey {
   private noteEnumerants(operand: number): void {
     const spec = this.decoder.specs[operand];
     const word = this.words[this.decoder.starts[operand]];
-    const note = (value: number) => this.used.add(`${spec.kind} ${spec.enumerant(value)?.name}`);
+    const note = (value: number): unknown => this.used.add(`${spec.kind} ${spec.enumerant(value)?.name}`);
     if (spec.form === Form.Enum) note(word);
     if (spec.form === Form.Mask) for (let rest = word; rest !== 0; rest &= rest - 1) note((rest & -rest) >>> 0);
   }
@@ -177,7 +173,7 @@ class Survey {
     return this.wordOf(value, 1);
   }
 
-  private storageOf(id: number): StorageClass | undefined {
-    return this.opcodeOf(id) === Spv.OpVariable ? this.wordOf(id, 3) : undefined;
+  private isVariableIn(id: number, ...classes: StorageClass[]): boolean {
+    return this.opcodeOf(id) === Spv.OpVariable && classes.includes(this.wordOf(id, 3)!);
   }
 }
