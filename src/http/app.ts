@@ -3,12 +3,13 @@ import { serializerCompiler, validatorCompiler } from "fastify-type-provider-zod
 import { type AccessSettings, controlAccess } from "./access/index.js";
 import { closeConnectionsOnShutdown } from "./connections.js";
 import type { Context } from "./context.js";
-import { acceptModules } from "./module-body.js";
 import { describeRoutes } from "./openapi.js";
 import { handleError, handleNotFound } from "./problem.js";
 import { requestId, requestIdHeader } from "./request-id.js";
 import { RequestLog } from "./request-log.js";
+import { measureRequests } from "./request-metrics.js";
 import { routes } from "./routes/index.js";
+import { acceptUploads } from "./upload/body.js";
 
 /** The longest that a caller may take to send a request. Fastify's default is for ever. */
 const requestTimeout = 300_000;
@@ -50,7 +51,8 @@ export async function buildApp(
   });
   await controlAccess(app, access);
   closeConnectionsOnShutdown(app);
-  await acceptModules(app);
+  measureRequests(app, context);
+  acceptUploads(app);
   await describeRoutes(app);
   for (const group of routes) await app.register(group, context);
   return app;

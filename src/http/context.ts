@@ -1,4 +1,5 @@
 import type { FastifyPluginCallbackZod } from "fastify-type-provider-zod";
+import type { FailureCode } from "../jobs/errors.js";
 import type { JobService } from "../jobs/service.js";
 
 /** What the routes work with. */
@@ -14,5 +15,10 @@ declare module "fastify" {
   interface FastifyRequest {
     /** The project whose jobs the caller makes and sees. */
     project: string;
+  }
+
+  interface FastifyReply {
+    /** The code of the error that was sent. */
+    problem?: FailureCode;
   }
 }

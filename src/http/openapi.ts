@@ -4,7 +4,6 @@ import type { FastifyInstance } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import { engineVersion } from "../engine/index.js";
 import { probes } from "./access/index.js";
-import { moduleBodyDescription } from "./module-body.js";
 
 const description = "Optimizes compiled shaders, and reports each rewrite.";
 
@@ -45,7 +44,8 @@ export async function describeRoutes(app: FastifyInstance): Promise<void> {
       const { schema, url } = jsonSchemaTransform(route);
       describeMapsAsText(schema?.querystring as QuerySchema | undefined);
       if (probes.includes(url)) return { url, schema: { ...schema, security: [] } };
-      return { url, schema: route.route.config?.takesModule ? { ...schema, body: moduleBodyDescription } : schema };
+      const body = route.route.config?.upload;
+      return { url, schema: body ? { ...schema, body } : schema };
     },
     transformObject(document) {
       const described = jsonSchemaTransformObject(document) as { components: { schemas: object } };

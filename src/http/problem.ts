@@ -1,7 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { maxModuleBytes } from "../engine/index.js";
 import { type Failure, type FailureCode, failureOf } from "../jobs/errors.js";
 
 const statuses: Record<FailureCode, number> = {
@@ -22,10 +21,16 @@ const statuses: Record<FailureCode, number> = {
   internal: 500,
   "store-full": 503,
   unavailable: 503,
+  busy: 503,
   "wait-exceeded": 504,
 };
 
-const retrySeconds: Partial<Record<FailureCode, number>> = { "queue-full": 1, unavailable: 2, "store-full": 60 };
+const retrySeconds: Partial<Record<FailureCode, number>> = {
+  "queue-full": 1,
+  busy: 1,
+  unavailable: 2,
+  "store-full": 60,
+};
 
 export const problemSchema = z
   .object({
@@ -42,13 +47,14 @@ export const problemSchema = z
 
 export type Problem = z.infer<typeof problemSchema>;
 
-export function problemOf(failure: Failure & { job?: string }): Problem {
+export function problemOf(failure: Failure): Problem {
   const status = statuses[failure.code];
   return { title: STATUS_CODES[status] ?? "Error", status, ...failure };
 }
 
-export function sendProblem(reply: FastifyReply, failure: Failure & { job?: string }): FastifyReply {
+export function sendProblem(reply: FastifyReply, failure: Failure): FastifyReply {
   const problem = problemOf(failure);
+  reply.problem = failure.code;
   if (failure.code in retrySeconds) reply.header("retry-after", retrySeconds[failure.code]);
   return reply.code(problem.status).type("application/problem+json").send(JSON.stringify(problem));
 }
@@ -61,15 +67,14 @@ function requestFailure({ validation, statusCode = 500, message }: FastifyError)
     const explained = keyword === "invalid_value" || name === "";
     return { code: "invalid-option", detail: explained ? message : `Option ${name}: ${message}` };
   }
-  if (statusCode === 413) {
-    return { code: "limit-exceeded", detail: `The module is over the size limit of ${maxModuleBytes / 2 ** 20} MiB.` };
-  }
   return statusCode < 500 ? { code: "bad-request", detail: message } : undefined;
 }
 
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
   const failure = requestFailure(error) ?? failureOf(error);
-  if (statuses[failure.code] >= 500) request.log.error({ err: error }, "The request failed");
+  // The engine's messages may quote the shader, and its worker has logged the failure.
+  const logged: FailureCode[] = ["internal", "unavailable", "store-full"];
+  if (logged.includes(failure.code)) request.log.error({ err: error }, "The request failed");
   sendProblem(reply, failure);
 }
 

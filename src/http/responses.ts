@@ -1,8 +1,18 @@
 import { z } from "zod";
+import { analysisReportSchema as engineAnalysisSchema, analysisSchema } from "../engine/analysis-report.js";
 import { reportSchema as engineReportSchema } from "../engine/report.js";
 import { problemSchema } from "./problem.js";
 
+// Named, so that the description refers to each and does not repeat it.
+z.globalRegistry.add(analysisSchema, { id: "Analysis" });
+
 export const reportSchema = engineReportSchema.meta({ id: "Report" });
+export const analysisReportSchema = engineAnalysisSchema.meta({ id: "AnalysisReport" });
+
+export const nextCursor = z
+  .uuid()
+  .optional()
+  .describe("The `cursor` of the next page. Only its absence ends the list.");
 
 export const binary = z.unknown().meta({ type: "string", format: "binary" });
 

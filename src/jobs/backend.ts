@@ -1,12 +1,16 @@
 import type { Logger } from "pino";
 import type { BlobStore } from "./blob-store.js";
+import type { HistoryStore } from "./history.js";
 import type { JobQueue } from "./queue.js";
 import type { S3Settings } from "./s3/bucket.js";
+import type { Telemetry } from "./telemetry.js";
 
 /** Where jobs and their bytes are kept. */
 export interface Backend {
   queue: JobQueue;
   blobs: BlobStore;
+  history: HistoryStore;
+  telemetry: Telemetry;
   close(): Promise<void>;
 }
 

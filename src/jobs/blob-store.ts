@@ -19,8 +19,8 @@ export function sha256(data: Uint8Array | string): string {
   return hash("sha256", data);
 }
 
-export async function readBlob(blobs: BlobStore, hash: string | undefined): Promise<Buffer> {
-  const bytes = hash === undefined ? undefined : await blobs.get(hash);
+export async function readBlob(blobs: BlobStore, hash: string): Promise<Buffer> {
+  const bytes = await blobs.get(hash);
   if (bytes) return bytes;
   throw new ServiceError({
     code: "result-lost",

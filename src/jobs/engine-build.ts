@@ -21,6 +21,7 @@ export function engineBuild(root = compiledRoot): string {
   return build.digest("hex");
 }
 
-export function resultKey(task: Task, build: string): string {
-  return sha256(JSON.stringify([build, task]));
+/** Projects share no result: a cache hit would tell one that another has the same shader. */
+export function resultKey(project: string, task: Task, build: string): string {
+  return sha256(JSON.stringify([build, project, task]));
 }

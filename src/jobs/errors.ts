@@ -11,6 +11,7 @@ export type FailureCode =
   | "result-lost"
   | "queue-full"
   | "rate-limited"
+  | "busy"
   | "store-full"
   | "unavailable"
   | "wait-exceeded"
@@ -20,6 +21,8 @@ export type FailureCode =
 export interface Failure extends ErrorPlace {
   code: FailureCode;
   detail: string;
+  /** The URL of a job that carries on. */
+  job?: string;
 }
 
 /** A failure whose `detail` is meant for the caller. Its `cause` is for the log alone. */

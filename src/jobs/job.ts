@@ -1,3 +1,4 @@
+import type { Format } from "../engine/index.js";
 import type { ResolvedOptions } from "../engine/options.js";
 import type { Failure } from "./errors.js";
 
@@ -5,23 +6,44 @@ export const jobStates = ["queued", "running", "succeeded", "failed", "cancelled
 export type JobState = (typeof jobStates)[number];
 
 /** Most urgent first. */
-export const priorities = ["interactive", "background"] as const;
+export const priorities = ["interactive", "background", "batch"] as const;
 export type Priority = (typeof priorities)[number];
+
+/** What a caller can ask for. */
+export const jobKinds = ["optimize", "analyze"] as const;
+export type JobKind = (typeof jobKinds)[number];
 
 /** What to compute. Outside the pool, inputs are blob hashes; inside it, they are the bytes. */
 export type Task<Input = string> =
-  { kind: "optimize"; inputs: Input[]; options: ResolvedOptions } | { kind: "diff"; inputs: Input[] };
+  { kind: JobKind; inputs: Input[]; options: ResolvedOptions } | { kind: "diff"; inputs: Input[]; context?: "all" };
 
 export type OutputName = "module" | "report" | "diff";
 export type Outputs<Output = string> = Partial<Record<OutputName, Output>>;
+
+export interface Size {
+  bytes: number;
+  instructions: number;
+}
+
+/** What lists and totals show of a report, so that they need not read it. */
+export interface Summary {
+  format: Format;
+  input: Size;
+  /** For an analysis, what optimizing would give. */
+  output: Size;
+  rewrites: number;
+}
 
 export interface Result {
   /** The result key under the engine build that did the work, which need not be the build that took the job. */
   key: string;
   outputs: Outputs;
+  summary?: Summary;
 }
 
 export type Outcome = { state: "succeeded"; result: Result; cached: boolean } | { state: "failed"; error: Failure };
+
+export type Ending = Outcome | { state: "cancelled" };
 
 /** Jobs are only ever addressed within a project, so that no lookup can forget to check it. */
 export interface JobRef {
@@ -30,8 +52,14 @@ export interface JobRef {
   id: string;
 }
 
+/** What a caller says of a job or a batch, to find it by. */
+export interface Tags {
+  name?: string;
+  labels?: Record<string, string>;
+}
+
 /** One caller's request, as it is stored. Times are milliseconds since the epoch. */
-export interface Job extends JobRef {
+export interface Job extends JobRef, Tags {
   version: 1;
   task: Task;
   /** The result key under the engine build that took the job. */
@@ -39,6 +67,10 @@ export interface Job extends JobRef {
   /** False when the job neither takes a cached result nor shares a computation. */
   cache: boolean;
   priority: Priority;
+  /** The id of the batch that it is an item of. */
+  batch?: string;
+  /** The request that made it, for the logs. */
+  requestId?: string;
   state: JobState;
   createdAt: number;
   startedAt?: number;
@@ -52,7 +84,7 @@ export function isFinished(job: Job): boolean {
   return job.state !== "queued" && job.state !== "running";
 }
 
-/** The name under which a job is stored and announced. */
+/** The name under which a job or a batch is stored and announced. */
 export function jobPath({ project, id }: JobRef): string {
   return `${project}/${id}`;
 }

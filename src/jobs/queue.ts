@@ -1,8 +1,9 @@
 import type { EventEmitter } from "node:events";
+import type { Batch, BatchProgress } from "./batch.js";
 import type { Job, JobRef, Outcome, Result } from "./job.js";
 
 /** One piece of work, and what it takes from the job that began it. Any number of jobs may wait for it. */
-export type Computation = Pick<Job, "id" | "task" | "cache">;
+export type Computation = Pick<Job, "id" | "project" | "task" | "cache" | "createdAt" | "requestId">;
 
 /** Does the work. `signal` aborts when the last job that waited for it is cancelled. */
 export type Compute = (computation: Computation, signal: AbortSignal) => Promise<Outcome>;
@@ -14,7 +15,7 @@ export interface JobCounts {
 
 /** Job records, the computations that they wait for, and the cache of results. Each change is atomic. */
 export interface JobQueue {
-  /** Emits a job's path when it finishes. Across processes this is a hint that may be lost. */
+  /** Emits the path of a job or a batch when it finishes. Across processes this is a hint that may be lost. */
   readonly endings: EventEmitter;
 
   /**
@@ -22,18 +23,30 @@ export interface JobQueue {
    * or else begins one. One that has already succeeded renews its result in the cache.
    */
   add(job: Job): Promise<void>;
-  get(ref: JobRef): Promise<Job | undefined>;
+  /** The jobs that exist, of those asked for, in the same order. */
+  get(refs: JobRef[]): Promise<Job[]>;
   /** A project's jobs, newest first, from just below the id `before`. */
   list(project: string, limit: number, before?: string): Promise<Job[]>;
-  /** Detaches an unfinished job, and stops its computation if no other waits. Tells whether it did. */
-  cancel(ref: JobRef): Promise<boolean>;
+  /** Detaches the jobs that are unfinished, and stops each computation that no other waits for. Returns how many. */
+  cancel(refs: JobRef[]): Promise<number>;
   /** Forgets a job, if it has finished. */
   remove(ref: JobRef): Promise<void>;
 
+  /** Stores a batch and its items, each as `add` does: all of them or none. */
+  addBatch(batch: Batch, items: Job[]): Promise<void>;
+  getBatch(ref: JobRef): Promise<BatchProgress | undefined>;
+  listBatches(project: string, limit: number, before?: string): Promise<BatchProgress[]>;
+  /** Forgets a batch and its items, if it has finished. */
+  removeBatch(ref: JobRef): Promise<void>;
+  /** When the oldest stored batch of any project was created. */
+  oldestBatch(): Promise<number | undefined>;
+
   cachedResult(key: string): Promise<Result | undefined>;
   counts(): Promise<JobCounts>;
+  /** How many unfinished jobs each project has, if it has any. */
+  depths(): Promise<Map<string, number>>;
   unfinished(): Promise<Job[]>;
-  /** Forgets the jobs that finished, and the results last used, before the given time. */
+  /** Forgets the jobs and batches that finished, and the results last used, before the given time. */
   sweep(before: number): Promise<void>;
 
   /** Starts taking computations in this process, the most urgent first. */
@@ -42,8 +55,8 @@ export interface JobQueue {
   close(): Promise<void>;
 }
 
-export function computationOf({ id, task, cache }: Job): Computation {
-  return { id, task, cache };
+export function computationOf({ id, project, task, cache, createdAt, requestId }: Job): Computation {
+  return { id, project, task, cache, createdAt, requestId };
 }
 
 /** Jobs with the same name here share a computation while it is in flight. */

@@ -6,11 +6,14 @@ const blobGraceMs = 60_000;
 const maxIntervalMs = 60_000;
 
 /** Removes what has expired. The inputs of unfinished jobs stay, however long they have waited. */
-export async function sweep({ queue, blobs }: Backend, retentionMs: number): Promise<void> {
+export async function sweep({ queue, blobs, history }: Backend, retentionMs: number): Promise<void> {
   const before = Date.now() - retentionMs;
   await queue.sweep(before);
-  await Promise.all((await queue.unfinished()).map((job) => blobs.touch(job.task.inputs)));
-  await blobs.sweep(before - blobGraceMs);
+  const waiting = (await queue.unfinished()).filter((job) => !job.batch);
+  await Promise.all(waiting.map((job) => blobs.touch(job.task.inputs)));
+  // A batch keeps even its first item's bytes until it expires itself, and all were used after it began.
+  await blobs.sweep(Math.min(before, (await queue.oldestBatch()) ?? before) - blobGraceMs);
+  await history.sweep(Date.now());
 }
 
 /** Sweeps at intervals. The function that it returns stops that, and waits for a sweep in progress. */

@@ -1,142 +1,121 @@
 import { v7 as uuid } from "uuid";
 import { detectFormat } from "../engine/index.js";
 import type { ResolvedOptions } from "../engine/options.js";
-import { Admission, type AdmissionLimits } from "./admission.js";
+import type { AdmissionLimits } from "./admission.js";
 import type { Backend } from "./backend.js";
+import { BatchService } from "./batch-service.js";
 import { readBlob, sha256 } from "./blob-store.js";
-import { cachedOutcome } from "./cache.js";
-import { engineBuild, resultKey } from "./engine-build.js";
 import { ServiceError } from "./errors.js";
+import { type History, readHistory } from "./history.js";
+import { Intake, type Submission } from "./intake.js";
 import {
   isFinished,
   type Job,
+  type JobKind,
   jobPath,
   type JobRef,
   type JobState,
   type OutputName,
-  type Outputs,
   type Task,
 } from "./job.js";
+import { MemoryBudget } from "./memory-budget.js";
+import type { Metrics } from "./metrics.js";
+import { type Page, type PageQuery, readPage } from "./paging.js";
+import { type Patience, waitFor } from "./waiting.js";
 
-export type Submission = Pick<Job, "project" | "priority" | "cache">;
-
-export interface ListQuery {
+export interface JobQuery extends PageQuery {
   state?: JobState;
-  limit: number;
-  cursor?: string;
+  kind?: JobKind;
 }
 
-export interface JobPage {
-  jobs: Job[];
-  next?: string;
-}
-
-/** How often a waiter reads its job anyway, since the news that it ended can be lost. */
-const pollMs = 1000;
-/** How many records one request for a filtered list reads, at most. */
-const maxScanned = 10_000;
-const scanBatch = 500;
-
-/** What a job produced, or else the reason why it has produced nothing. */
-function outputsOf(job: Job): Outputs {
-  if (job.result) return job.result.outputs;
-  if (job.error) throw new ServiceError(job.error);
+/** The hash of something that a job produced. Throws the reason why there is none. */
+function outputOf({ result, error, state }: Job, name: OutputName): string {
+  const hash = result?.outputs[name];
+  if (hash) return hash;
+  if (error) throw new ServiceError(error);
+  if (result) throw new ServiceError({ code: "not-found", detail: "An analysis has a report, and no module or diff." });
   throw new ServiceError(
-    job.state === "cancelled"
+    state === "cancelled"
       ? { code: "job-cancelled", detail: "The job was cancelled. Submit the module again." }
-      : { code: "job-unfinished", detail: `The job is still ${job.state}. Wait for it with ?wait=SECONDS on its URL.` },
+      : { code: "job-unfinished", detail: `The job is still ${state}. Wait for it with ?wait=SECONDS on its URL.` },
   );
 }
 
 /** What callers do with jobs, the same over either backend. */
 export class JobService {
+  readonly batches: BatchService;
+  readonly metrics: Metrics;
+  readonly memory: MemoryBudget;
   readonly #backend: Backend;
-  readonly #admission: Admission;
-  readonly #build = engineBuild();
+  readonly #intake: Intake;
 
-  constructor(backend: Backend, limits: AdmissionLimits) {
+  constructor(backend: Backend, limits: AdmissionLimits & { uploadMb: number }) {
     this.#backend = backend;
-    this.#admission = new Admission(backend, limits);
+    this.#intake = new Intake(backend, limits);
+    this.batches = new BatchService(backend, this.#intake);
+    this.memory = new MemoryBudget(limits.uploadMb);
+    this.metrics = backend.telemetry.metrics;
   }
 
-  async optimize(module: Uint8Array, options: ResolvedOptions, submission: Submission): Promise<Job> {
+  async submit(kind: JobKind, module: Uint8Array, options: ResolvedOptions, submission: Submission): Promise<Job> {
     detectFormat(module);
-    return this.#submit({ kind: "optimize", inputs: [sha256(module)], options }, submission, module);
+    return this.#submit({ kind, inputs: [sha256(module)], options }, submission, module);
   }
 
   async get(ref: JobRef): Promise<Job> {
-    const job = await this.#backend.queue.get(ref);
+    const [job] = await this.#backend.queue.get([ref]);
     if (job) return job;
     throw new ServiceError({ code: "not-found", detail: "There is no such job. It may have expired or been deleted." });
   }
 
-  /** The job once it has finished, or as it stands after `seconds` or when `signal` aborts. */
-  async wait(ref: JobRef, seconds: number, signal: AbortSignal): Promise<Job> {
-    const { endings } = this.#backend.queue;
-    const deadline = performance.now() + seconds * 1000;
-    for (;;) {
-      const remaining = deadline - performance.now();
-      // Listening starts before the read, so that an ending between the two is not missed.
-      let wake!: () => void;
-      const woken = new Promise<void>((resolve) => (wake = resolve));
-      const timer = setTimeout(wake, Math.max(Math.min(remaining, pollMs), 0));
-      endings.once(jobPath(ref), wake);
-      signal.addEventListener("abort", wake);
-      try {
-        const job = await this.get(ref);
-        if (isFinished(job) || remaining <= 0 || signal.aborted) return job;
-        await woken;
-      } finally {
-        clearTimeout(timer);
-        endings.off(jobPath(ref), wake);
-        signal.removeEventListener("abort", wake);
-      }
-    }
+  wait(ref: JobRef, patience: Patience): Promise<Job> {
+    return waitFor(this.#backend.queue.endings, jobPath(ref), () => this.get(ref), patience);
   }
 
   async output(job: Job, name: OutputName): Promise<Buffer> {
-    return readBlob(this.#backend.blobs, outputsOf(job)[name]);
+    return readBlob(this.#backend.blobs, outputOf(job, name));
   }
 
   /** The diff of a job's input and output. It is a job of its own, unlisted, so it is queued, shared and cached alike. */
-  async diff(job: Job, seconds: number, signal: AbortSignal): Promise<Buffer> {
-    const task: Task = { kind: "diff", inputs: [...job.task.inputs, outputsOf(job).module as string] };
+  async diff(job: Job, context: "all" | undefined, patience: Patience): Promise<Buffer> {
+    const task: Task = { kind: "diff", inputs: [...job.task.inputs, outputOf(job, "module")], context };
     const submitted = await this.#submit(task, { project: job.project, priority: "interactive", cache: true });
-    const diff = await this.wait(submitted, seconds, signal);
+    const diff = await this.wait(submitted, patience);
     if (isFinished(diff)) {
       await this.#backend.queue.remove(diff);
       return this.output(diff, "diff");
     }
-    if (signal.aborted) await this.cancel(diff);
-    const detail = `The diff was not ready within ${seconds} s (SHADEROPT_WAIT_SECONDS). Ask for it again.`;
+    if (patience.signal.aborted) await this.cancel(diff);
+    const detail = `The diff was not ready within ${patience.seconds} s (SHADEROPT_WAIT_SECONDS). Ask for it again.`;
     throw new ServiceError({ code: "wait-exceeded", detail });
   }
 
-  /** Newest first. A page may be short, even empty: the list ends only where `next` is absent. */
-  async list(project: string, { state, limit, cursor }: ListQuery): Promise<JobPage> {
-    const jobs: Job[] = [];
-    const batchSize = state ? scanBatch : limit + 1;
-    for (let scanned = 0; scanned < maxScanned; scanned += batchSize) {
-      const batch = await this.#backend.queue.list(project, batchSize, cursor);
-      for (const job of batch) {
-        if (job.task.kind !== "diff" && (!state || job.state === state)) {
-          if (jobs.length === limit) return { jobs, next: cursor };
-          jobs.push(job);
-        }
-        cursor = job.id;
-      }
-      if (batch.length < batchSize) return { jobs };
-    }
-    return { jobs, next: cursor };
+  list(project: string, { state, kind, ...query }: JobQuery): Promise<Page<Job>> {
+    const wanted = (job: Job): boolean =>
+      job.task.kind !== "diff" && job.state === (state ?? job.state) && job.task.kind === (kind ?? job.task.kind);
+    return readPage((limit, before) => this.#backend.queue.list(project, limit, before), query, wanted);
   }
 
   /** Tells whether the job was unfinished, and so is now cancelled. */
-  cancel(ref: JobRef): Promise<boolean> {
-    return this.#backend.queue.cancel(ref);
+  async cancel(ref: JobRef): Promise<boolean> {
+    return (await this.#backend.queue.cancel([ref])) > 0;
   }
 
-  remove(ref: JobRef): Promise<void> {
-    return this.#backend.queue.remove(ref);
+  async remove(job: Job): Promise<void> {
+    if (!job.batch) return this.#backend.queue.remove(job);
+    const detail = `The job is an item of a batch, and is deleted with it: /v1/batches/${job.batch}.`;
+    throw new ServiceError({ code: "bad-request", detail });
+  }
+
+  async stats(project: string, hours: number): Promise<History & { unfinished: number }> {
+    const { history, queue, telemetry } = this.#backend;
+    await telemetry.flush();
+    const [past, depths] = await Promise.all([readHistory(history, project, hours), queue.depths()]);
+    return { unfinished: depths.get(project) ?? 0, ...past };
+  }
+
+  scrapeMetrics(): Promise<string> {
+    return this.metrics.scrape(this.#backend);
   }
 
   /** Throws unless the backend answers. */
@@ -145,15 +124,17 @@ export class JobService {
   }
 
   async #submit(task: Task, submission: Submission, upload?: Uint8Array): Promise<Job> {
-    const key = resultKey(task, this.#build);
-    const cached = submission.cache && (await cachedOutcome(this.#backend, key, task));
-    const createdAt = Date.now();
-    const queued: Job = { version: 1, id: uuid(), ...submission, task, key, state: "queued", createdAt };
-    const job = cached ? { ...queued, ...cached, finishedAt: createdAt } : queued;
-    await this.#admission.admit(!cached, upload?.length ?? 0, async () => {
-      if (upload && !cached) await this.#backend.blobs.put(upload);
-      await this.#backend.queue.add(job);
-    });
+    const { queue, blobs, telemetry } = this.#backend;
+    const job = await this.#intake.draft(uuid(), task, submission);
+    const bytes = job.cached ? undefined : upload;
+    await this.#intake.admission.admit(
+      { stored: 1, unfinished: job.cached ? 0 : 1, bytes: bytes?.length ?? 0 },
+      async () => {
+        if (bytes) await blobs.put(bytes);
+        await queue.add(job);
+      },
+    );
+    telemetry.accepted(job);
     return job;
   }
 }

@@ -5,8 +5,14 @@ import { cachedOutcome } from "./cache.js";
 import { engineBuild, resultKey } from "./engine-build.js";
 import { failureOf } from "./errors.js";
 import type { Outcome, Outputs } from "./job.js";
+import type { Product } from "./pool/child.js";
 import { EnginePool, type PoolSettings } from "./pool/pool.js";
 import type { Computation } from "./queue.js";
+
+interface Settled {
+  outcome: Outcome;
+  passes?: Product["passes"];
+}
 
 /** Takes computations from a backend and runs them in a pool. Close the backend first, so that it drains. */
 export class JobWorker {
@@ -19,38 +25,55 @@ export class JobWorker {
     this.#backend = backend;
     this.#log = log;
     this.#pool = new EnginePool(settings, log);
-    backend.queue.work((computation, signal) => this.#settle(computation, signal), settings.workers);
+    backend.queue.work((computation, signal) => this.#run(computation, signal), settings.workers);
   }
 
   close(): Promise<void> {
     return this.#pool.close();
   }
 
-  async #settle(computation: Computation, signal: AbortSignal): Promise<Outcome> {
+  async #run(computation: Computation, signal: AbortSignal): Promise<Outcome> {
+    const { telemetry } = this.#backend;
+    telemetry.started(computation);
+    const start = performance.now();
+    const { outcome, passes = {} } = await this.#settle(computation, signal);
+    const ms = Number((performance.now() - start).toFixed(1));
+    if (signal.aborted) return outcome;
+    telemetry.computed(computation, outcome, ms, passes);
+    const { id: job, requestId: reqId, task } = computation;
+    const code = outcome.state === "failed" ? outcome.error.code : undefined;
+    this.#log.info({ reqId, job, kind: task.kind, state: outcome.state, code, ms }, "Computed");
+    return outcome;
+  }
+
+  async #settle(computation: Computation, signal: AbortSignal): Promise<Settled> {
     try {
       return await this.#compute(computation, signal);
     } catch (err) {
       const error = failureOf(err);
       // Losing the store says nothing about the job, which the queue will hand out again.
-      if (error.code === "unavailable") throw err;
+      if (error.code === "unavailable" || error.code === "store-full") throw err;
       const ourFault = error.code === "internal" || error.code === "optimizer-failed";
-      if (ourFault && !signal.aborted) this.#log.error({ err, job: computation.id }, "A job failed");
-      return { state: "failed", error };
+      // The engine's own message may quote the shader, so the log names only the pass.
+      const cause = error.code === "internal" ? { err } : { pass: error.pass };
+      if (ourFault && !signal.aborted)
+        this.#log.error({ reqId: computation.requestId, job: computation.id, ...cause }, "A job failed");
+      return { outcome: { state: "failed", error } };
     }
   }
 
-  async #compute({ task, cache }: Computation, signal: AbortSignal): Promise<Outcome> {
+  async #compute({ project, task, cache }: Computation, signal: AbortSignal): Promise<Settled> {
     const { blobs } = this.#backend;
     // An identical job may have finished between this one's cache miss and its place in the queue.
-    const cached = cache && (await cachedOutcome(this.#backend, resultKey(task, this.#build), task));
-    if (cached) return cached;
+    const cached = cache && (await cachedOutcome(this.#backend, resultKey(project, task, this.#build), task));
+    if (cached) return { outcome: cached };
 
     const inputs = await Promise.all(task.inputs.map((hash) => readBlob(blobs, hash)));
-    const product = await this.#pool.run({ ...task, inputs }, signal);
+    const { build, summary, passes, ...product } = await this.#pool.run({ ...task, inputs }, signal);
     const stored = Object.entries(product.outputs).map(async ([name, bytes]) => [name, await blobs.put(bytes)]);
     // The inputs are kept as long as the outputs, for the diff.
     const [outputs] = await Promise.all([Promise.all(stored), blobs.touch(task.inputs)]);
-    const result = { key: resultKey(task, product.build), outputs: Object.fromEntries(outputs) as Outputs };
-    return { state: "succeeded", result, cached: false };
+    const result = { key: resultKey(project, task, build), outputs: Object.fromEntries(outputs) as Outputs, summary };
+    return { outcome: { state: "succeeded", result, cached: false }, passes };
   }
 }

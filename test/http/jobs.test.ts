@@ -1,6 +1,6 @@
 import { applyPatch } from "diff";
 import { expect, it } from "vitest";
-import { disassemble } from "../../src/engine/index.js";
+import { analyze, disassemble } from "../../src/engine/index.js";
 import { sha256 } from "../../src/jobs/blob-store.js";
 import { describeForms } from "../jobs/forms.js";
 import { expectValid, loadCase } from "../support/index.js";
@@ -30,6 +30,9 @@ describeForms("/v1/jobs", compilers, (form) => {
     expect(diff.type).toBe("text/plain");
     expect(diff.text).toMatch(/^-.*OpStore/m);
     expect(applyPatch(disassemble(input), diff.text).toString().trimEnd()).toBe(disassemble(output).trimEnd());
+    const whole = (await http.get(`${url}/diff?context=all`).expect(200)).text.trimEnd().split("\n").slice(3);
+    const before = whole.filter((line) => !line.startsWith("+")).map((line) => line.slice(1));
+    expect(before.join("\n")).toBe(disassemble(input).trimEnd());
     expect((await http.get("/v1/jobs")).body.jobs).toHaveLength(1);
   });
 
@@ -84,6 +87,39 @@ describeForms("/v1/jobs", compilers, (form) => {
     expect(await pages({ limit: 2 })).toEqual([[0, 1], [2, 3], [4]]);
     expect(await pages({ limit: 2, state: "cancelled" })).toEqual([[0, 3], [4]]);
     expect(await pages({ limit: 2, state: "queued" })).toEqual([[1, 2]]);
+  });
+
+  it("analyzes, at once or as a job, with a report and nothing else", async () => {
+    const service = await startService(form);
+    const { body } = await service.post("/v1/analyze?preset=size", input).expect(200);
+    expect(body).toEqual({ id: expect.any(String), report: analyze(input, { preset: "size" }) });
+    const url = await service.submit(input, "?kind=analyze&preset=size");
+    const { bytes, instructions } = body.report.optimized;
+    expect(await service.job(url)).toMatchObject({
+      kind: "analyze",
+      cached: true,
+      summary: { output: { bytes, instructions } },
+    });
+    await service.http.get(`${url}/report`).expect(200, body.report);
+    for (const part of ["module", "diff"])
+      await expectProblem(service.http.get(`${url}/${part}`), 404, "not-found", "An analysis");
+  });
+
+  it("finds jobs by name, kind and labels, however those are typed", async () => {
+    const service = await startApi(form);
+    await service.submit(input, "?name=Wasser%20%C3%BCber.spv&label=project:sea&label=commit=9f:e2");
+    await service.submit(input, "?name=sky.spv&label=project:%20sky,%20commit:9f:e2,&kind=analyze");
+    await service.http.post("/v1/jobs?label=__proto__:x").attach("module", input, "é <b>.spv").expect(202);
+    const names = async (query: string) =>
+      (await service.http.get(`/v1/jobs?${query}`).expect(200)).body.jobs.map((job: { name: string }) => job.name);
+
+    expect(await names("label=commit:9f:e2")).toEqual(["sky.spv", "Wasser über.spv"]);
+    expect(await names("label=commit:9f:e2,project:sky")).toEqual(["sky.spv"]);
+    expect(await names("name=%C3%9CBER")).toEqual(["Wasser über.spv"]);
+    expect(await names("kind=optimize")).toEqual(["é <b>.spv", "Wasser über.spv"]);
+    expect(await names("label=project:land")).toEqual([]);
+    await expectProblem(service.post("/v1/jobs?label=main", input), 400, "invalid-option", "KEY:VALUE");
+    await expectProblem(service.post("/v1/jobs?label=a:1,a:2", input), 400, "invalid-option", "two values");
   });
 
   it("finds no job under a name that the store uses itself", async () => {

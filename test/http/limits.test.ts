@@ -1,4 +1,6 @@
+import { request } from "node:http";
 import { expect, it } from "vitest";
+import { eventually } from "../jobs/fixtures.js";
 import { describeForms } from "../jobs/forms.js";
 import { loadCase } from "../support/index.js";
 import { compilers, expectProblem, startApi } from "./service.js";
@@ -19,6 +21,18 @@ describeForms("the service's limits", compilers, (form) => {
 
     await service.http.delete(accepted[0].headers.location);
     await service.submit(input);
+  });
+
+  it("refuses an upload while others fill the memory kept for them, and not once they have gone", async () => {
+    const service = await startApi(form, { SHADEROPT_UPLOAD_MB: "1" });
+    const slow = request(`${service.url}/v1/jobs`, { method: "POST" }).on("error", () => undefined);
+    slow.write(Buffer.alloc(2 ** 21));
+    const { headers } = await eventually(() =>
+      expectProblem(service.post("/v1/jobs", input), 503, "busy", "UPLOAD_MB"),
+    );
+    expect(headers["retry-after"]).toBe("1");
+    slow.destroy();
+    await eventually(() => service.submit(input));
   });
 
   it("refuses a job past the limit on records", async () => {

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { maxModuleBytes } from "../../src/engine/index.js";
 import { sha256 } from "../../src/jobs/blob-store.js";
@@ -23,6 +24,26 @@ describeWith(compilers, "reading a request", () => {
     const named = await http.post("/v1/jobs").attach("module", input, "é <b>.spv").expect(202);
     const nameless = await http.post("/v1/jobs").field("module", input).expect(202);
     expect([named.body.input, nameless.body.input]).toEqual([sha256(input), sha256(input)]);
+  });
+
+  it("takes a gzip body, whether or not a header says so", async () => {
+    const { url, post } = await startApi(embedded);
+    const form = new FormData();
+    form.append("module", new Blob([new Uint8Array(input)]));
+    const encoded = new Response(form);
+    const [raw, asForm] = [gzipSync(input), gzipSync(await encoded.arrayBuffer())];
+    const requests = [
+      { body: raw },
+      { body: raw, headers: { "content-encoding": "gzip" } },
+      { body: asForm, headers: { "content-encoding": "gzip", "content-type": encoded.headers.get("content-type") } },
+    ];
+    for (const request of requests) {
+      const response = await fetch(`${url}/v1/jobs`, { method: "POST", ...request } as RequestInit);
+      expect(await response.json()).toMatchObject({ input: sha256(input) });
+    }
+    await expectProblem(post("/v1/jobs", raw.subarray(0, -9)), 400, "bad-request", "gzip body cannot be read");
+    await expectProblem(post("/v1/jobs", raw).set("content-encoding", "br"), 400, "bad-request", "Use gzip");
+    await expectProblem(post("/v1/jobs", gzipSync(Buffer.alloc(maxModuleBytes + 1))), 413, "limit-exceeded", "64 MiB");
   });
 
   it("says what is wrong with a form", async () => {

@@ -36,7 +36,7 @@ describe("unifiedDiff", () => {
 
   it("replaces every line when matching runs out of time", () => {
     const [before, after] = [text(numbers(20_000)), text(numbers(20_000).reverse())];
-    const diff = unifiedDiff(before, after, 20);
+    const diff = unifiedDiff(before, after, 3, 20);
     expect(diff).not.toMatch(/^ /m);
     expect(applyPatch(before, diff)).toBe(after);
   });

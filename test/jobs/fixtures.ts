@@ -1,5 +1,6 @@
 import { v7 as uuid } from "uuid";
 import { onTestFinished, vi } from "vitest";
+import { type Batch, itemRef, newBatchId } from "../../src/jobs/batch.js";
 import type { Job, Outcome } from "../../src/jobs/job.js";
 import type { Computation, JobQueue } from "../../src/jobs/queue.js";
 
@@ -9,10 +10,26 @@ export function newJob(key: string, fields: Partial<Job> = {}): Job {
   return { ...common, id: uuid(), key, task, createdAt: Date.now(), ...fields };
 }
 
+export function newBatch(keys: string[]) {
+  const batch: Batch = {
+    version: 1,
+    project: "p",
+    id: newBatchId(),
+    kind: "optimize",
+    createdAt: Date.now(),
+    total: keys.length,
+  };
+  return {
+    batch,
+    items: keys.map((key, i) => newJob(key, { ...itemRef(batch, i), batch: batch.id, priority: "batch" })),
+  };
+}
+
 export function success(key: string) {
+  const [input, output] = [100, 80].map((bytes) => ({ bytes, instructions: bytes / 10 }));
   return {
     state: "succeeded",
-    result: { key, outputs: { diff: `output of ${key}` } },
+    result: { key, outputs: { diff: `output of ${key}` }, summary: { format: "spirv", input, output, rewrites: 1 } },
     cached: false,
   } satisfies Outcome;
 }

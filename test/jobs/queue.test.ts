@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { expect, it, vi } from "vitest";
-import { type Job, jobPath } from "../../src/jobs/job.js";
+import { type Job, jobPath, type JobRef } from "../../src/jobs/job.js";
 import type { JobQueue } from "../../src/jobs/queue.js";
-import { eventually, failure, manualWorker, newJob, success } from "./fixtures.js";
+import { eventually, failure, manualWorker, newBatch, newJob, success } from "./fixtures.js";
 import { describeForms, describeRedis, open, withRedis } from "./forms.js";
 
 async function addAll(queue: JobQueue, ...jobs: Job[]) {
@@ -10,8 +10,12 @@ async function addAll(queue: JobQueue, ...jobs: Job[]) {
   return jobs;
 }
 
+async function read(queue: JobQueue, ref: JobRef) {
+  return (await queue.get([ref])).at(0);
+}
+
 function reaches(queue: JobQueue, job: Job, state: string) {
-  return eventually(async () => expect((await queue.get(job))?.state).toBe(state));
+  return eventually(async () => expect((await read(queue, job))?.state).toBe(state));
 }
 
 describeForms("the job queue", [], (form) => {
@@ -20,18 +24,18 @@ describeForms("the job queue", [], (form) => {
   it("takes a job from queued through running to succeeded, and announces the end", async () => {
     const queue = await emptyQueue();
     const [job] = await addAll(queue, newJob("a"));
-    expect(await queue.get(job)).toEqual(job);
+    expect(await read(queue, job)).toEqual(job);
     expect(await queue.counts()).toEqual({ stored: 1, unfinished: 1 });
 
     const computation = await manualWorker(queue).next();
     expect(computation.task).toEqual(job.task);
-    expect(await queue.get(job)).toEqual({ ...job, state: "running", startedAt: expect.any(Number) });
+    expect(await read(queue, job)).toEqual({ ...job, state: "running", startedAt: expect.any(Number) });
 
     const announced = once(queue.endings, jobPath(job));
     computation.finish(success("a"));
     await announced;
     const times = { startedAt: expect.any(Number), finishedAt: expect.any(Number) };
-    expect(await queue.get(job)).toEqual({ ...job, ...success("a"), ...times });
+    expect(await read(queue, job)).toEqual({ ...job, ...success("a"), ...times });
     expect(await queue.counts()).toEqual({ stored: 1, unfinished: 0 });
   });
 
@@ -42,7 +46,7 @@ describeForms("the job queue", [], (form) => {
     const worker = manualWorker(queue);
     const shared = await worker.next();
     const [late, other] = await addAll(queue, newJob("a", { project: "q" }), newJob("b"));
-    expect((await queue.get(late))?.state).toBe("running");
+    expect((await read(queue, late))?.state).toBe("running");
 
     shared.finish(success("a"));
     for (const job of [...early, late]) await reaches(queue, job, "succeeded");
@@ -78,22 +82,22 @@ describeForms("the job queue", [], (form) => {
     const [second] = await addAll(queue, newJob("a"));
     (await worker.next()).finish(success("a"));
     await reaches(queue, second, "succeeded");
-    expect(await queue.get(first)).toMatchObject(failure);
+    expect(await read(queue, first)).toMatchObject(failure);
   });
 
   it("carries on for the others when the job that began a computation is cancelled and deleted", async () => {
     const queue = await emptyQueue();
     const [first, second, third] = await addAll(queue, newJob("a"), newJob("a"), newJob("a"));
-    expect(await queue.cancel(first)).toBe(true);
+    expect(await queue.cancel([first])).toBe(1);
     await queue.remove(first);
     const computation = await manualWorker(queue).next();
-    await queue.cancel(second);
+    await queue.cancel([second]);
 
     computation.finish(success("a"));
     await reaches(queue, third, "succeeded");
     expect(computation.signal.aborted).toBe(false);
-    expect(await queue.get(first)).toBeUndefined();
-    expect((await queue.get(second))?.state).toBe("cancelled");
+    expect(await read(queue, first)).toBeUndefined();
+    expect((await read(queue, second))?.state).toBe("cancelled");
   });
 
   it("stops a running computation that no one waits for, and begins afresh for the next job", async () => {
@@ -101,26 +105,26 @@ describeForms("the job queue", [], (form) => {
     const worker = manualWorker(queue);
     const [first] = await addAll(queue, newJob("a"));
     const abandoned = await worker.next();
-    await queue.cancel(first);
+    await queue.cancel([first]);
     const [second] = await addAll(queue, newJob("a"));
 
     (await worker.next()).finish(success("a"));
     await reaches(queue, second, "succeeded");
     expect(abandoned.signal.aborted).toBe(true);
-    expect((await queue.get(first))?.state).toBe("cancelled");
+    expect((await read(queue, first))?.state).toBe("cancelled");
   });
 
   it("never starts a computation whose jobs were cancelled in the queue", async () => {
     const queue = await emptyQueue();
     const [cancelled, kept] = await addAll(queue, newJob("a"), newJob("b"));
-    await queue.cancel(cancelled);
+    await queue.cancel([cancelled]);
     expect((await manualWorker(queue).next()).id).toBe(kept.id);
   });
 
   it("cancels only unfinished jobs, and removes only finished ones", async () => {
     const queue = await emptyQueue();
     const [queued, done] = await addAll(queue, newJob("a"), newJob("b", { ...success("b"), finishedAt: Date.now() }));
-    expect([await queue.cancel(done), await queue.cancel(newJob("absent"))]).toEqual([false, false]);
+    expect([await queue.cancel([done]), await queue.cancel([newJob("absent")])]).toEqual([0, 0]);
     for (const job of [queued, done, done]) await queue.remove(job);
     expect(await queue.list("p", 10)).toEqual([queued]);
     expect(await queue.counts()).toEqual({ stored: 1, unfinished: 1 });
@@ -151,12 +155,12 @@ describeForms("the job queue", [], (form) => {
     );
     expect(await queue.list("p", 2)).toEqual([c, b]);
     expect(await queue.list("p", 2, b.id)).toEqual([a]);
-    expect(await queue.get({ project: "p", id: foreign.id })).toBeUndefined();
+    expect(await read(queue, { project: "p", id: foreign.id })).toBeUndefined();
   });
 
   it("sweeps what finished before a time, and no unfinished job however old", async () => {
     const queue = await emptyQueue();
-    const finished = (key: string, finishedAt: number) => newJob(key, { ...success(key), finishedAt });
+    const finished = (key: string, finishedAt: number) => newJob(key, { ...success(key), createdAt: 2, finishedAt });
     const [waiting, recent] = [newJob("waiting", { createdAt: 1 }), finished("renewed", 3000)];
     await addAll(queue, waiting, finished("renewed", 1000), recent);
     await Promise.all(Array.from({ length: 600 }, () => queue.add(finished("stale", 1000))));
@@ -166,6 +170,62 @@ describeForms("the job queue", [], (form) => {
     expect(await queue.counts()).toEqual({ stored: 2, unfinished: 1 });
     expect(await queue.cachedResult("stale")).toBeUndefined();
     expect(await queue.cachedResult("renewed")).toBeDefined();
+  });
+
+  it("keeps a batch's tally as its items start, share work and end, and announces its end", async () => {
+    const queue = await emptyQueue();
+    const { batch, items } = newBatch(["a", "a", "b", "c", "done"]);
+    Object.assign(items[4], success("done"), { cached: true, finishedAt: Date.now() });
+    await queue.addBatch(batch, items);
+    const tally = async () => (await queue.getBatch(batch))?.tally;
+    expect(await tally()).toMatchObject({ succeeded: 1, cached: 1, inputBytes: 100 });
+    expect(await queue.depths()).toEqual(new Map([["p", 4]]));
+
+    const worker = manualWorker(queue);
+    const shared = await worker.next();
+    expect(await tally()).toMatchObject({ running: 2 });
+    shared.finish(success("a"));
+    const last = await worker.next();
+    expect(await queue.cancel([items[3], items[0]])).toBe(1);
+    await queue.removeBatch(batch);
+    expect((await queue.getBatch(batch))?.finishedAt).toBeUndefined();
+
+    const announced = once(queue.endings, jobPath(batch));
+    last.finish(failure);
+    await announced;
+    expect(await queue.listBatches("p", 5)).toMatchObject([{ ...batch, finishedAt: expect.any(Number) }]);
+    expect(await tally()).toMatchObject({ running: 0, succeeded: 3, failed: 1, cancelled: 1, outputBytes: 240 });
+    expect([await queue.depths(), await queue.listBatches("q", 5)]).toEqual([new Map(), []]);
+
+    await queue.removeBatch(batch);
+    expect([await queue.getBatch(batch), await queue.get(items), await queue.oldestBatch()]).toEqual([
+      undefined,
+      [],
+      undefined,
+    ]);
+    expect(await queue.counts()).toEqual({ stored: 0, unfinished: 0 });
+  });
+
+  it("runs every single job ahead of a batch, even one that joins an item", async () => {
+    const queue = await emptyQueue();
+    const { batch, items } = newBatch(["a", "b", "c"]);
+    await queue.addBatch(batch, items);
+    await addAll(queue, newJob("d"), newJob("c", { priority: "interactive" }));
+    const worker = manualWorker(queue);
+    for (const key of ["c", "d", "a", "b"]) {
+      const computation = await worker.next();
+      expect(computation.task.inputs).toEqual([`input of ${key}`]);
+      computation.finish(success(key));
+    }
+  });
+
+  it("tries a computation again when its worker loses the store", async () => {
+    const queue = await emptyQueue();
+    const [job] = await addAll(queue, newJob("a"));
+    const compute = vi.fn().mockRejectedValueOnce(new Error("no store")).mockResolvedValue(success("a"));
+    queue.work(compute, 1);
+    await reaches(queue, job, "succeeded");
+    expect(compute).toHaveBeenCalledTimes(2);
   });
 
   it("finishes running work before it closes, and resumes the rest when reopened", async () => {
@@ -178,7 +238,7 @@ describeForms("the job queue", [], (form) => {
     await closed;
 
     const { queue } = await open(environment);
-    expect((await queue.get(running))?.state).toBe("succeeded");
+    expect((await read(queue, running))?.state).toBe("succeeded");
     expect(await queue.unfinished()).toEqual(expect.arrayContaining([queued, twin]));
     expect(await queue.counts()).toEqual({ stored: 3, unfinished: 2 });
     (await manualWorker(queue).next()).finish(success("b"));
@@ -192,7 +252,7 @@ describeRedis("the job queue on Redis alone", [], (form) => {
     const [api, worker] = [await open(environment), await open(environment)];
     const [job] = await addAll(api.queue, newJob("a"));
     const computation = await manualWorker(worker.queue).next();
-    await api.queue.cancel(job);
+    await api.queue.cancel([job]);
     await eventually(() => expect(computation.signal.aborted).toBe(true));
   });
 
@@ -213,28 +273,22 @@ describeRedis("the job queue on Redis alone", [], (form) => {
     await withRedis(environment.REDIS_URL, (r) => r.hset(`shaderopt:computations:${job.id}`, bullmqStallCount, 4));
     const worker = manualWorker(queue);
     await reaches(queue, job, "failed");
-    expect((await queue.get(job))?.error?.detail).toContain("workers died");
+    expect((await read(queue, job))?.error?.detail).toContain("workers died");
     expect(worker.taken).toEqual([]);
-  });
-
-  it("tries a computation again when its worker loses the store", async () => {
-    const { queue } = await open(await form());
-    const [job] = await addAll(queue, newJob("a"));
-    const compute = vi.fn().mockRejectedValueOnce(new Error("no store")).mockResolvedValue(success("a"));
-    queue.work(compute, 1);
-    await reaches(queue, job, "succeeded");
-    expect(compute).toHaveBeenCalledTimes(2);
   });
 
   it("leaves no key behind for a job that has expired", async () => {
     const environment = await form();
     const { queue } = await open(environment);
     const [cancelled, done] = await addAll(queue, newJob("a"), newJob("b"));
-    await queue.cancel(cancelled);
+    await queue.cancel([cancelled]);
     (await manualWorker(queue).next()).finish(success("b"));
     await reaches(queue, done, "succeeded");
+    const { batch, items } = newBatch(["c", "d"]);
+    await queue.addBatch(batch, items);
+    await queue.cancel(items);
     await queue.sweep(Date.now() + 1);
-    const bookkeeping = /^shaderopt:computations:[a-z-]+$/;
+    const bookkeeping = /^shaderopt:(computations:[a-z-]+$|history:)/;
     await eventually(async () => {
       const keys = await withRedis(environment.REDIS_URL, (redis) => redis.keys("*"));
       expect(keys.filter((key) => !bookkeeping.test(key))).toEqual([]);

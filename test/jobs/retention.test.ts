@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { startSweeping, sweep } from "../../src/jobs/retention.js";
-import { eventually, newJob, success } from "./fixtures.js";
+import { eventually, newBatch, newJob, success } from "./fixtures.js";
 import { describeForms, open, silent } from "./forms.js";
 
 const hour = 3_600_000;
@@ -22,6 +22,26 @@ describeForms("retention", [], (form) => {
     await sweep(backend, hour);
     expect(await queue.list("p", 10)).toEqual([waiting]);
     expect([await blobs.touch([input]), await blobs.touch([output])]).toEqual([true, false]);
+  });
+
+  it("keeps a batch's first items and their bytes for as long as the batch", async () => {
+    const backend = await open(await form());
+    const { queue, blobs } = backend;
+    const output = await blobs.put(Buffer.from("output"));
+    const { batch, items } = newBatch(["early", "late"]);
+    Object.assign(items[0], success("early"), { finishedAt: Date.now() });
+    await queue.addBatch(batch, items);
+    onTestFinished(() => void vi.useRealTimers());
+    const left = async (hours: number) => {
+      vi.setSystemTime(Date.now() + hours * hour);
+      await sweep(backend, hour);
+      return [(await queue.get(items)).length, await blobs.get(output)];
+    };
+
+    expect(await left(2)).toEqual([2, Buffer.from("output")]);
+    await queue.cancel(items);
+    expect(await left(0.5)).toEqual([2, Buffer.from("output")]);
+    expect(await left(0.6)).toEqual([0, undefined]);
   });
 
   it("sweeps by itself", async () => {

@@ -1,6 +1,7 @@
+import { batchRoutes } from "./batches.js";
 import { dashboardRoutes } from "./dashboard.js";
 import { jobRoutes } from "./jobs.js";
-import { optimizeRoutes } from "./optimize.js";
 import { serviceRoutes } from "./service.js";
+import { waitingRoutes } from "./waiting.js";
 
-export const routes = [optimizeRoutes, jobRoutes, serviceRoutes, dashboardRoutes];
+export const routes = [waitingRoutes, jobRoutes, batchRoutes, serviceRoutes, dashboardRoutes];

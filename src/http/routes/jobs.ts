@@ -1,49 +1,51 @@
 import { z } from "zod";
-import { type JobRef, jobStates } from "../../jobs/job.js";
-import { hangUp } from "../connections.js";
+import { jobStates } from "../../jobs/job.js";
+import { hangUp, holdWhileSending } from "../connections.js";
 import type { Routes } from "../context.js";
 import { jobSchema, jobUrl, viewOf } from "../job-view.js";
-import { readModule } from "../module-body.js";
-import { oneOf, optimizeParameters, query } from "../query.js";
-import { binary, problems, reportSchema, response } from "../responses.js";
+import {
+  idParameter as params,
+  kindParameter,
+  oneOf,
+  pageParameters,
+  query,
+  refOf,
+  submitParameters,
+  waitParameter,
+} from "../query.js";
+import { analysisReportSchema, binary, nextCursor, problems, reportSchema, response } from "../responses.js";
+import { submitModule } from "../submit.js";
+import { moduleUpload } from "../upload/module.js";
 
-const params = z.object({ id: z.string() });
-const aJob = { "application/json": jobSchema };
+const [json, bytes, text] = ["application/json", "application/octet-stream", "text/plain; charset=utf-8"] as const;
+const aJob = { [json]: jobSchema };
 
 const submit = {
   operationId: "submitJob",
   summary: "Queue a module",
-  querystring: query({ kind: oneOf("kind", ["optimize"]).default("optimize"), ...optimizeParameters }),
+  querystring: query({ kind: kindParameter.default("optimize"), ...submitParameters }),
   response: { 202: response("The job. `Location` is its URL.", aJob), ...problems },
 };
 
-const page = z.object({
-  jobs: z.array(jobSchema),
-  next: z.uuid().optional().describe("The `cursor` of the next page. Only its absence ends the list."),
-});
-
 const list = {
   operationId: "listJobs",
-  summary: "List jobs, newest first",
+  summary: "List jobs, newest first. The items of a batch are listed with it, and not here.",
   querystring: query({
     state: oneOf("state", jobStates).optional(),
-    limit: z.coerce.number().int().min(1).max(1000).default(50),
-    cursor: z.uuid().optional().describe("The `next` of the page before"),
+    kind: kindParameter.optional(),
+    ...pageParameters,
   }),
-  response: { 200: response("A page of jobs", { "application/json": page }), ...problems },
+  response: {
+    200: response("A page of jobs", { [json]: z.object({ jobs: z.array(jobSchema), next: nextCursor }) }),
+    ...problems,
+  },
 };
 
 const read = {
   operationId: "getJob",
   summary: "Read a job, or wait for it",
   params,
-  querystring: query({
-    wait: z.coerce
-      .number()
-      .min(0)
-      .default(0)
-      .describe("Seconds to wait for the job to finish, up to the server's limit"),
-  }),
+  querystring: query({ wait: waitParameter }),
   response: { 200: response("The job", aJob), ...problems },
 };
 
@@ -58,31 +60,42 @@ const remove = {
   },
 };
 
-const downloads = [
-  { name: "module", summary: "The optimized module", type: "application/octet-stream", schema: binary },
-  { name: "report", summary: "The report", type: "application/json", schema: reportSchema },
-  { name: "diff", summary: "A unified diff of the disassembly", type: "text/plain; charset=utf-8", schema: z.string() },
-] as const;
-
-function refOf({ project, params }: { project: string; params: { id: string } }): JobRef {
-  return { project, id: params.id };
+/** A route whose answer is stored bytes, which go out as they are. */
+function download(
+  name: string,
+  summary: string,
+  type: string,
+  schema: z.ZodType,
+): { params: typeof params } & Record<string, unknown> {
+  return {
+    operationId: `getJob${name}`,
+    summary,
+    params,
+    response: { 200: response(summary, { [type]: schema }), ...problems },
+  };
 }
 
+const module = download("Module", "The optimized module", bytes, binary);
+const report = download("Report", "The report", json, z.union([reportSchema, analysisReportSchema]));
+const diff = {
+  ...download("Diff", "A unified diff of the disassembly", text, z.string()),
+  querystring: query({ context: oneOf("context", ["all"]).optional().describe("`all` shows every line, in one hunk") }),
+};
+
 export const jobRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
-  app.post("/v1/jobs", { schema: submit, config: { takesModule: true } }, async (request, reply) => {
-    const { kind, cache, ...options } = request.query;
-    const submission = { project: request.project, priority: "background", cache: cache === "true" } as const;
-    const job = await jobs[kind](await readModule(request), options, submission);
+  app.post("/v1/jobs", { schema: submit, config: { upload: moduleUpload } }, async (request, reply) => {
+    const job = await submitModule(jobs, request, request.query.kind, "background");
     return reply.code(202).header("location", jobUrl(job)).send(viewOf(job));
   });
 
-  app.get("/v1/jobs", { schema: list }, async (request) => {
-    const found = await jobs.list(request.project, request.query);
-    return { jobs: found.jobs.map(viewOf), next: found.next };
+  app.get("/v1/jobs", { schema: list }, async ({ project, query }) => {
+    const { entries, next } = await jobs.list(project, { ...query, labels: query.label });
+    return { jobs: entries.map(viewOf), next };
   });
 
   app.get("/v1/jobs/:id", { schema: read }, async (request, reply) => {
-    return viewOf(await jobs.wait(refOf(request), Math.min(request.query.wait, waitSeconds), hangUp(reply)));
+    const seconds = Math.min(request.query.wait, waitSeconds);
+    return viewOf(await jobs.wait(refOf(request), { seconds, signal: hangUp(reply) }));
   });
 
   app.delete("/v1/jobs/:id", { schema: remove }, async (request, reply) => {
@@ -90,19 +103,28 @@ export const jobRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
     const cancelled = await jobs.cancel(ref);
     const job = await jobs.get(ref);
     if (cancelled) return viewOf(job);
-    await jobs.remove(ref);
+    await jobs.remove(job);
     return reply.code(204).send();
   });
 
-  for (const { name, summary, type, schema: body } of downloads) {
-    const operationId = `getJob${name[0].toUpperCase()}${name.slice(1)}`;
-    const content: Record<string, z.ZodType> = { [type]: body };
-    const schema = { operationId, summary, params, response: { 200: response(summary, content), ...problems } };
-    app.get(`/v1/jobs/:id/${name}`, { schema }, async (request, reply) => {
-      const job = await jobs.get(refOf(request));
-      const bytes = await (name === "diff" ? jobs.diff(job, waitSeconds, hangUp(reply)) : jobs.output(job, name));
-      return reply.type(type).send(bytes);
-    });
-  }
+  app.get("/v1/jobs/:id/module", { schema: module }, async (request, reply) => {
+    const job = await jobs.get(refOf(request));
+    holdWhileSending(reply, jobs.memory, job.result?.summary?.output.bytes ?? 0);
+    const output = await jobs.output(job, "module");
+    return reply.type(bytes).send(output);
+  });
+
+  app.get("/v1/jobs/:id/report", { schema: report }, async (request, reply) => {
+    const output = await jobs.output(await jobs.get(refOf(request)), "report");
+    holdWhileSending(reply, jobs.memory, output.length);
+    return reply.type(json).send(output);
+  });
+
+  app.get("/v1/jobs/:id/diff", { schema: diff }, async (request, reply) => {
+    const job = await jobs.get(refOf(request));
+    const output = await jobs.diff(job, request.query.context, { seconds: waitSeconds, signal: hangUp(reply) });
+    holdWhileSending(reply, jobs.memory, output.length);
+    return reply.type(text).send(output);
+  });
   done();
 };

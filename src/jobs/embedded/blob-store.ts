@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { type BlobStore, sha256 } from "../blob-store.js";
-import { ServiceError } from "../errors.js";
 import { smallFileBytes, writeAtomically } from "../files.js";
+import { diskFull, requireRoom, reserveBytes } from "./disk.js";
 
 function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException).code;
@@ -28,11 +28,12 @@ export class DiskBlobStore implements BlobStore {
   async put(bytes: Uint8Array): Promise<string> {
     const hash = sha256(bytes);
     if (this.#touch(hash)) return hash;
+    // Twice the reserve, so that what is accepted can still be recorded.
+    requireRoom(this.#folder, bytes.length + 2 * reserveBytes);
     try {
       await writeAtomically(this.#path(hash), bytes);
     } catch (cause) {
-      if (errnoOf(cause) !== "ENOSPC") throw cause;
-      throw new ServiceError({ code: "store-full", detail: "The disk of SHADEROPT_DATA_DIR is full." }, { cause });
+      throw errnoOf(cause) === "ENOSPC" ? diskFull(cause) : cause;
     }
     this.#count(hash, bytes.length);
     return hash;

@@ -1,69 +1,76 @@
 import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
-import { failureOf } from "../errors.js";
-import { isFinished, type Job, jobPath, type JobRef, type Outcome, priorities, type Result } from "../job.js";
-import { type Computation, computationOf, type Compute, flightOf, type JobCounts, type JobQueue } from "../queue.js";
+import type { Batch, BatchProgress } from "../batch.js";
+import { type Ending, isFinished, type Job, jobPath, type JobRef, type Result } from "../job.js";
+import type { Compute, JobCounts, JobQueue } from "../queue.js";
+import { type Flight, Flights } from "./flights.js";
 import type { JobRecords } from "./records.js";
 
-interface Flight {
-  name: string;
-  computation: Computation;
-  urgency: number;
-  waiting: Map<string, Job>;
-  abandoned: AbortController;
-  startedAt?: number;
-}
+const retryMs = 1000;
 
 /** Computations live in memory and are rebuilt from the unfinished jobs' records at start. */
 export class EmbeddedQueue implements JobQueue {
   readonly endings = new EventEmitter().setMaxListeners(0);
   readonly #records: JobRecords;
   readonly #log: Logger;
-  readonly #flights = new Map<string, Flight>();
-  /** The flight of each unfinished job, by the job's path. */
-  readonly #flightOfJob = new Map<string, Flight>();
-  readonly #scheduler = new PQueue({ autoStart: false });
+  readonly #flights = new Flights();
   /** Changes run one at a time, which makes each atomic. */
   readonly #changes = new PQueue({ concurrency: 1 });
-  #compute!: Compute;
+  readonly #slots: Promise<void>[] = [];
 
   constructor(records: JobRecords, resumed: Job[], log: Logger) {
     this.#records = records;
     this.#log = log;
-    for (const job of resumed) this.#board(job);
+    for (const job of resumed) this.#flights.board(job);
   }
 
   add(job: Job): Promise<void> {
-    return this.#changes.add(async () => {
-      await this.#records.insert(job);
-      if (!isFinished(job)) this.#board(job);
-    });
+    return this.#insert([job]);
   }
 
-  async get(ref: JobRef): Promise<Job | undefined> {
-    const path = jobPath(ref);
-    return this.#live(path) ?? this.#records.get(path);
+  async get(refs: JobRef[]): Promise<Job[]> {
+    return refs.map(jobPath).flatMap((path) => this.#flights.job(path) ?? this.#records.get(path) ?? []);
   }
 
   async list(project: string, limit: number, before?: string): Promise<Job[]> {
-    return (await this.#records.list(project, limit, before)).map((job) => this.#live(jobPath(job)) ?? job);
+    return (await this.#records.list(project, limit, before)).map((job) => this.#flights.job(jobPath(job)) ?? job);
   }
 
-  cancel(ref: JobRef): Promise<boolean> {
-    const path = jobPath(ref);
-    return this.#changes.add(async () => {
-      if (!this.#flightOfJob.has(path)) return false;
-      await this.#end([path], { state: "cancelled" });
-      return true;
-    });
+  cancel(refs: JobRef[]): Promise<number> {
+    return this.#changes.add(() => this.#end(refs.map(jobPath), { state: "cancelled" }));
   }
 
   remove(ref: JobRef): Promise<void> {
     const path = jobPath(ref);
     return this.#changes.add(async () => {
-      if (!this.#flightOfJob.has(path)) await this.#records.delete([path]);
+      if (!this.#flights.job(path)) await this.#records.delete([path]);
     });
+  }
+
+  addBatch(batch: Batch, items: Job[]): Promise<void> {
+    return this.#insert(items, batch);
+  }
+
+  async getBatch(ref: JobRef): Promise<BatchProgress | undefined> {
+    const batch = this.#records.getBatch(jobPath(ref));
+    return batch && this.#withRunning(batch);
+  }
+
+  async listBatches(project: string, limit: number, before?: string): Promise<BatchProgress[]> {
+    return (await this.#records.listBatches(project, limit, before)).map((batch) => this.#withRunning(batch));
+  }
+
+  removeBatch(ref: JobRef): Promise<void> {
+    return this.#changes.add(async () => {
+      const batch = this.#records.getBatch(jobPath(ref));
+      if (batch?.finishedAt !== undefined) await this.#records.deleteBatch(batch);
+    });
+  }
+
+  async oldestBatch(): Promise<number | undefined> {
+    return (await this.#records.allBatches()).map(({ createdAt }) => createdAt).sort((a, b) => a - b)[0];
   }
 
   async cachedResult(key: string): Promise<Result | undefined> {
@@ -71,84 +78,78 @@ export class EmbeddedQueue implements JobQueue {
   }
 
   async counts(): Promise<JobCounts> {
-    return { stored: this.#records.count, unfinished: this.#flightOfJob.size };
+    return { stored: this.#records.count, unfinished: this.#flights.jobCount };
+  }
+
+  async depths(): Promise<Map<string, number>> {
+    return new Map(this.#flights.depths);
   }
 
   async unfinished(): Promise<Job[]> {
-    return [...this.#flightOfJob.keys()].flatMap((path) => this.#live(path) ?? []);
+    return this.#flights.jobs();
   }
 
   async sweep(before: number): Promise<void> {
     const expired = await this.#records.finishedBefore(before);
     await this.#changes.add(() => this.#records.delete(expired));
+    for (const batch of await this.#records.allBatches()) {
+      if ((batch.finishedAt ?? before) < before) await this.removeBatch(batch);
+    }
     await this.#records.sweepResults(before);
   }
 
   work(compute: Compute, concurrency: number): void {
-    this.#compute = compute;
-    this.#scheduler.concurrency = concurrency;
-    this.#scheduler.start();
+    const takeFlights = async (): Promise<void> => {
+      for (let flight; (flight = await this.#flights.next());) await this.#fly(flight, compute);
+    };
+    while (this.#slots.length < concurrency) this.#slots.push(takeFlights());
   }
 
   async close(): Promise<void> {
-    this.#scheduler.pause();
-    await this.#scheduler.onPendingZero();
+    this.#flights.ground();
+    await Promise.all(this.#slots);
     await this.#changes.onIdle();
-    await this.#records.close();
   }
 
-  /** An unfinished job as it is now. Its record always says `queued`, which is true again after a restart. */
-  #live(path: string): Job | undefined {
-    const flight = this.#flightOfJob.get(path);
-    const job = flight?.waiting.get(path);
-    if (!job || flight?.startedAt === undefined) return job;
-    return { ...job, state: "running", startedAt: Math.max(flight.startedAt, job.createdAt) };
+  #insert(jobs: Job[], batch?: Batch): Promise<void> {
+    return this.#changes.add(async () => {
+      await this.#records.insert(jobs, batch);
+      for (const job of jobs) if (!isFinished(job)) this.#flights.board(job);
+    });
   }
 
-  #board(job: Job): void {
-    const urgency = -priorities.indexOf(job.priority);
-    const flight = this.#flights.get(flightOf(job)) ?? this.#schedule(job, urgency);
-    flight.waiting.set(jobPath(job), job);
-    this.#flightOfJob.set(jobPath(job), flight);
-    if (urgency > flight.urgency && flight.startedAt === undefined) {
-      flight.urgency = urgency;
-      this.#scheduler.setPriority(flight.computation.id, urgency);
-    }
+  #withRunning(batch: BatchProgress): BatchProgress {
+    batch.tally.running = this.#flights.running().filter((job) => job.batch === batch.id).length;
+    return batch;
   }
 
-  #schedule(job: Job, urgency: number): Flight {
-    const [name, computation, abandoned] = [flightOf(job), computationOf(job), new AbortController()];
-    const flight: Flight = { name, computation, urgency, waiting: new Map(), abandoned };
-    this.#flights.set(name, flight);
-    this.#scheduler
-      .add(() => this.#fly(flight), { id: job.id, priority: urgency, signal: abandoned.signal })
-      .catch((err: unknown) => {
-        if (!abandoned.signal.aborted) this.#log.error({ err, job: job.id }, "Could not record a job's outcome");
-      });
-    return flight;
-  }
-
-  async #fly(flight: Flight): Promise<void> {
-    flight.startedAt = Date.now();
-    const outcome = await this.#compute(flight.computation, flight.abandoned.signal).catch(
-      (error: unknown): Outcome => ({ state: "failed", error: failureOf(error) }),
-    );
-    await this.#changes.add(() => this.#end([...flight.waiting.keys()], outcome));
-  }
-
-  async #end(paths: string[], ending: Outcome | { state: "cancelled" }): Promise<void> {
-    const finishedAt = Date.now();
-    const jobs = paths.flatMap((path) => this.#live(path) ?? []);
-    await this.#records.update(jobs.map((job) => ({ ...job, ...ending, finishedAt })));
-    for (const path of paths) {
-      const flight = this.#flightOfJob.get(path);
-      this.#flightOfJob.delete(path);
-      flight?.waiting.delete(path);
-      if (flight?.waiting.size === 0) {
-        this.#flights.delete(flight.name);
-        if (ending.state === "cancelled") flight.abandoned.abort();
+  /** A failure here is the store's, such as a full disk, and not the job's. It is tried until it passes. */
+  async #fly({ computation, waiting, abandoned }: Flight, compute: Compute): Promise<void> {
+    for (let tries = 0; ; tries++) {
+      try {
+        const outcome = await compute(computation, abandoned.signal);
+        await this.#changes.add(() => this.#end([...waiting.keys()], outcome));
+        return;
+      } catch (err) {
+        if (tries === 0)
+          this.#log.warn({ err, reqId: computation.requestId, job: computation.id }, "The job will be tried again");
+        await sleep(retryMs);
+        if (waiting.size === 0 || this.#flights.grounded) return;
       }
-      this.endings.emit(path);
     }
+  }
+
+  /** Ends those of the jobs that are unfinished, and returns how many. */
+  async #end(paths: string[], ending: Ending): Promise<number> {
+    const finishedAt = Date.now();
+    const jobs = paths.flatMap((path) => this.#flights.job(path) ?? []);
+    if (jobs.length === 0) return 0;
+    await this.#records.update(jobs.map((job) => ({ ...job, ...ending, finishedAt })));
+    for (const job of jobs) this.#flights.leave(job, ending.state === "cancelled");
+    for (const job of jobs) this.endings.emit(jobPath(job));
+    for (const path of new Set(jobs.flatMap(({ project, batch }) => (batch ? jobPath({ project, id: batch }) : [])))) {
+      if (this.endings.listenerCount(path) > 0 && this.#records.getBatch(path)?.finishedAt) this.endings.emit(path);
+    }
+    return jobs.length;
   }
 }

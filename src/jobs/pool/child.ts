@@ -1,35 +1,52 @@
 // What a pool process runs: bytes in, bytes out.
-import { disassemble, optimize, ShaderoptError } from "../../engine/index.js";
+import { disassemble, optimize, type Report, ShaderoptError } from "../../engine/index.js";
 import { engineBuild } from "../engine-build.js";
 import { type Failure, failureOf } from "../errors.js";
-import type { Outputs, Task } from "../job.js";
+import type { PassSavings } from "../history.js";
+import type { Outputs, Size, Summary, Task } from "../job.js";
 
 export interface Product {
   /** Read by the process that did the work, which may have started after the code on disk was replaced. */
   build: string;
   outputs: Outputs<Uint8Array>;
+  summary?: Summary;
+  passes?: Record<string, PassSavings>;
 }
 
 export type Answer = Product | { failure: Failure };
 
 const build = engineBuild();
 
-async function perform(task: Task<Uint8Array>): Promise<Outputs<Uint8Array>> {
+function summarize({ format, input }: Pick<Report, "format" | "input">, output: Size, rewrites: number): Summary {
+  const size = ({ bytes, instructions }: Size): Size => ({ bytes, instructions });
+  return { format, input: size(input), output: size(output), rewrites };
+}
+
+async function perform(task: Task<Uint8Array>): Promise<Product> {
+  const [input] = task.inputs;
   switch (task.kind) {
     case "optimize": {
-      const { module, report } = optimize(task.inputs[0], task.options);
-      return { module, report: Buffer.from(JSON.stringify(report)) };
+      const { module, report } = optimize(input, task.options);
+      const passes: Product["passes"] = {};
+      for (const { name, rewrites, instructionsSaved } of report.passes) {
+        if (rewrites > 0) passes[name] = { rewrites, instructionsSaved };
+      }
+      const summary = summarize(report, report.output, report.rewrites.length + report.rewritesOmitted);
+      return { build, outputs: { module, report: Buffer.from(JSON.stringify(report)) }, summary, passes };
     }
+    case "analyze":
+      throw new Error("This engine cannot analyze yet");
     case "diff": {
       const { unifiedDiff } = await import("./diff.js");
-      return { diff: Buffer.from(unifiedDiff(disassemble(task.inputs[0]), disassemble(task.inputs[1]))) };
+      const diff = unifiedDiff(disassemble(input), disassemble(task.inputs[1]), task.context);
+      return { build, outputs: { diff: Buffer.from(diff) } };
     }
   }
 }
 
 export default async function answer(task: Task<Uint8Array>): Promise<Answer> {
   try {
-    return { build, outputs: await perform(task) };
+    return await perform(task);
   } catch (error) {
     if (error instanceof ShaderoptError) return { failure: failureOf(error) };
     throw error;

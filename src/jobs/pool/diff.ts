@@ -1,6 +1,7 @@
 import { diffArrays, formatPatch, FILE_HEADERS_ONLY, type StructuredPatchHunk } from "diff";
 
-const contextLines = 3;
+/** How many unchanged lines are shown around a change. */
+type Context = number | "all";
 
 function linesOf(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
@@ -32,11 +33,14 @@ function markLines(before: string[], after: string[], kept: string[]): string[] 
   return marked;
 }
 
-function hunksOf(marked: string[]): StructuredPatchHunk[] {
+function hunksOf(marked: string[], context: Context): StructuredPatchHunk[] {
   const shown = new Uint8Array(marked.length);
-  marked.forEach((line, at) => {
-    if (!line.startsWith(" ")) shown.fill(1, Math.max(at - contextLines, 0), at + contextLines + 1);
-  });
+  if (context === "all") shown.fill(1);
+  else {
+    marked.forEach((line, at) => {
+      if (!line.startsWith(" ")) shown.fill(1, Math.max(at - context, 0), at + context + 1);
+    });
+  }
   const hunks: StructuredPatchHunk[] = [];
   let [oldStart, newStart] = [1, 1];
   marked.forEach((line, at) => {
@@ -55,9 +59,9 @@ function hunksOf(marked: string[]): StructuredPatchHunk[] {
 }
 
 /** A unified diff, empty for equal listings. If matching lines takes over `timeoutMs`, it replaces them all. */
-export function unifiedDiff(beforeText: string, afterText: string, timeoutMs = 5000): string {
+export function unifiedDiff(beforeText: string, afterText: string, context: Context = 3, timeoutMs = 5000): string {
   const [before, after] = [linesOf(beforeText), linesOf(afterText)];
-  const hunks = hunksOf(markLines(before, after, keptLines(before, after, timeoutMs)));
+  const hunks = hunksOf(markLines(before, after, keptLines(before, after, timeoutMs)), context);
   if (hunks.length === 0) return "";
   const patch = { oldFileName: "input", newFileName: "output", oldHeader: undefined, newHeader: undefined, hunks };
   return formatPatch(patch, FILE_HEADERS_ONLY);

@@ -1,18 +1,25 @@
 import type { Logger } from "pino";
 import type { Backend } from "../backend.js";
+import { Telemetry } from "../telemetry.js";
 import { RedisBlobStore } from "./blob-store.js";
 import { connect } from "./connection.js";
+import { RedisHistory } from "./history.js";
 import { RedisQueue } from "./queue.js";
 
 export async function openRedisBackend(url: string, log: Logger): Promise<Backend> {
   const [redis, subscriber] = await Promise.all([connect(url, log), connect(url, log)]);
   const queue = new RedisQueue({ url, redis, subscriber }, log);
   await queue.subscribe();
+  const history = new RedisHistory(redis);
+  const telemetry = new Telemetry(history, queue);
   return {
     queue,
+    history,
+    telemetry,
     blobs: new RedisBlobStore(redis),
     async close() {
       await queue.close();
+      await telemetry.close();
       redis.disconnect();
       subscriber.disconnect();
     },

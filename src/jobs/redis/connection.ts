@@ -44,7 +44,8 @@ export async function reply<T>(command: Promise<T>): Promise<T> {
   }
 }
 
-type Argument = string | number | Buffer;
+/** ioredis flattens a list among the arguments. */
+type Argument = string | number | Buffer | (string | number)[];
 export type Script<Args extends Argument[], Reply> = (...args: Args) => Promise<Reply>;
 
 /** Registers a Lua script, in which `P` is the prefix of every key, and returns a function that runs it. */

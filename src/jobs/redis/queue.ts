@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { type Job as BullJob, type JobsOptions, Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
+import type { Batch, BatchProgress } from "../batch.js";
 import {
   isFinished,
   type Job,
@@ -12,9 +13,10 @@ import {
   priorities,
   type Result,
 } from "../job.js";
-import { type Computation, computationOf, type Compute, flightOf, type JobCounts, type JobQueue } from "../queue.js";
+import { type Computation, computationOf, type Compute, type JobCounts, type JobQueue } from "../queue.js";
 import { prefix, reply, retryStrategy, sweepAll } from "./connection.js";
-import { defineQueueScripts, type QueueScripts, type RecordParts } from "./scripts.js";
+import { batchArguments, batchesOf, cacheEntry, endingArguments, jobArguments, jobsOf } from "./records.js";
+import { defineQueueScripts, type QueueScripts } from "./scripts.js";
 
 const queueName = "computations";
 const channels = { ended: `${prefix}:ended`, abandoned: `${prefix}:abandoned` };
@@ -34,15 +36,17 @@ const stalledOut: Outcome = {
   error: { code: "internal", detail: `More than ${maxStalls} workers died while running this job.` },
 };
 
-function assemble([record, start, ending]: RecordParts): Job | undefined {
-  if (record === null) return undefined;
-  const running = start === null ? {} : { state: "running" as const, startedAt: Number(start) };
-  return { ...(JSON.parse(record) as Job), ...running, ...(JSON.parse(ending ?? "{}") as Partial<Job>) };
+/** How many jobs go in one trip to Redis, which serves no one else meanwhile. */
+const tripJobs = 500;
+
+function* trips<T>(all: T[]): Generator<T[]> {
+  for (let from = 0; from < all.length; from += tripJobs) yield all.slice(from, from + tripJobs);
 }
 
-/** The arguments with which a script caches a result, if there is one. */
-function cacheEntry(result: Result | undefined): [key: string, result: string] {
-  return result ? [result.key, JSON.stringify(result)] : ["", ""];
+/** An unfinished job, and the id of the computation that it waits for. */
+interface Waiter {
+  job: Job;
+  id: string;
 }
 
 export interface Connections {
@@ -88,40 +92,51 @@ export class RedisQueue implements JobQueue {
     await subscribe();
   }
 
-  async add(job: Job): Promise<void> {
-    const [path, record] = [jobPath(job), JSON.stringify(job)];
-    if (isFinished(job)) {
-      await this.#scripts.addFinished(path, record, ...cacheEntry(job.result), job.finishedAt ?? job.createdAt);
-      return;
-    }
-    const id = await this.#scripts.board(path, record, flightOf(job), job.id, job.createdAt);
-    const priority = await this.#dispatch(job, id);
-    if (id === job.id) return;
-    const shared = await reply(this.#bull.getJob(id));
-    // It may finish at any moment, and then there is nothing left to raise.
-    if (shared && priority < shared.priority) await shared.changePriority({ priority }).catch(() => undefined);
+  add(job: Job): Promise<void> {
+    return this.#insert([job]);
   }
 
-  async get(ref: JobRef): Promise<Job | undefined> {
-    const [parts] = await this.#scripts.read(jobPath(ref));
-    return assemble(parts);
+  async get(refs: JobRef[]): Promise<Job[]> {
+    return jobsOf(await this.#scripts.read(refs.map(jobPath)));
   }
 
   async list(project: string, limit: number, before?: string): Promise<Job[]> {
     const { gt, lt } = pathRange(project, before);
-    return (await this.#scripts.list(gt, lt, limit)).flatMap((parts) => assemble(parts) ?? []);
+    return jobsOf(await this.#scripts.list(gt, lt, limit));
   }
 
-  async cancel(ref: JobRef): Promise<boolean> {
+  async cancel(refs: JobRef[]): Promise<number> {
     const now = Date.now();
-    const ending = JSON.stringify({ state: "cancelled", finishedAt: now });
-    const abandoned = await this.#scripts.cancel(jobPath(ref), ending, now);
-    if (abandoned) await reply(this.#bull.remove(abandoned));
-    return abandoned !== null;
+    const ending = endingArguments({ state: "cancelled" }, now);
+    const [cancelled, abandoned] = await this.#scripts.cancel(...ending, now, refs.map(jobPath));
+    for (const ids of trips(abandoned)) await reply(Promise.all(ids.map((id) => this.#bull.remove(id))));
+    return cancelled;
   }
 
   async remove(ref: JobRef): Promise<void> {
-    await this.#scripts.remove(jobPath(ref));
+    await this.#scripts.remove(`job:${jobPath(ref)}`);
+  }
+
+  addBatch(batch: Batch, items: Job[]): Promise<void> {
+    return this.#insert(items, batch);
+  }
+
+  async getBatch(ref: JobRef): Promise<BatchProgress | undefined> {
+    return batchesOf(await this.#scripts.readBatches([jobPath(ref)]))[0];
+  }
+
+  async listBatches(project: string, limit: number, before?: string): Promise<BatchProgress[]> {
+    const { gt, lt } = pathRange(project, before);
+    return batchesOf(await this.#scripts.listBatches(gt, lt, limit));
+  }
+
+  async removeBatch(ref: JobRef): Promise<void> {
+    await this.#scripts.remove(`batch:${jobPath(ref)}`);
+  }
+
+  async oldestBatch(): Promise<number | undefined> {
+    const [, createdAt] = await reply(this.#connections.redis.zrange(`${prefix}:batch-ages`, "0", "0", "WITHSCORES"));
+    return createdAt === undefined ? undefined : Number(createdAt);
   }
 
   async cachedResult(key: string): Promise<Result | undefined> {
@@ -134,6 +149,11 @@ export class RedisQueue implements JobQueue {
     return { stored, unfinished };
   }
 
+  async depths(): Promise<Map<string, number>> {
+    const depths = await reply(this.#connections.redis.hgetall(`${prefix}:depths`));
+    return new Map(Object.entries(depths).map(([project, depth]) => [project, Number(depth)]));
+  }
+
   async unfinished(): Promise<Job[]> {
     return (await this.#waiting()).map(({ job }) => job);
   }
@@ -141,7 +161,9 @@ export class RedisQueue implements JobQueue {
   async sweep(before: number): Promise<void> {
     await sweepAll(this.#scripts.sweep, before);
     // A node that failed between the two steps of `add` left a job that no worker knows of.
-    for (const { job, id } of await this.#waiting()) await this.#dispatch(job, id);
+    const waiters = await this.#waiting();
+    const known = await reply(this.#bull.getJobCountByTypes("waiting", "prioritized", "active", "delayed"));
+    if (known !== new Set(waiters.map(({ id }) => id)).size) await this.#dispatch(waiters);
   }
 
   work(compute: Compute, concurrency: number): void {
@@ -159,7 +181,9 @@ export class RedisQueue implements JobQueue {
       runRetryDelay: 1000,
     });
     this.#worker.on("error", ({ message }) => this.#log.debug({ reason: message }, "BullMQ worker error"));
-    this.#worker.on("failed", (job, err) => this.#log.warn({ err, job: job?.id }, "The job will be tried again"));
+    this.#worker.on("failed", (job, err) => {
+      this.#log.warn({ err, reqId: job?.data.requestId, job: job?.id }, "The job will be tried again");
+    });
   }
 
   async close(): Promise<void> {
@@ -168,21 +192,39 @@ export class RedisQueue implements JobQueue {
     await this.#bull.close();
   }
 
-  /** Gives a job's computation to BullMQ, which ignores an id that it already has. Returns the job's BullMQ priority. */
-  async #dispatch(job: Job, id: string): Promise<number> {
-    const priority = priorities.indexOf(job.priority);
-    await reply(this.#bull.add(job.task.kind, { ...computationOf(job), id }, { jobId: id, priority }));
-    return priority;
+  async #insert(jobs: Job[], batch?: Batch): Promise<void> {
+    const ids = await this.#scripts.add(...batchArguments(batch, jobs), Date.now(), jobs.flatMap(jobArguments));
+    const waiters = jobs.filter((job) => !isFinished(job)).map((job, i) => ({ job, id: ids[i] }));
+    await this.#dispatch(waiters);
+    for (const { job, id } of waiters) if (id !== job.id && job.priority !== "batch") await this.#hasten(id, job);
   }
 
-  /** The unfinished jobs, each with the id of its computation. */
-  async #waiting(): Promise<{ job: Job; id: string }[]> {
-    const entries = Object.entries(await reply(this.#connections.redis.hgetall(`${prefix}:unfinished`)));
-    const records = await Promise.all(entries.map(([path]) => this.#scripts.read(path)));
-    return records.flatMap(([parts], index) => {
-      const job = assemble(parts);
-      return job ? [{ job, id: entries[index][1] }] : [];
-    });
+  /** Gives computations to BullMQ, which ignores an id that it already has. */
+  async #dispatch(waiters: Waiter[]): Promise<void> {
+    for (const trip of trips(waiters)) {
+      const jobs = trip.map(({ job, id }) => ({
+        name: job.task.kind,
+        data: { ...computationOf(job), id },
+        opts: { jobId: id, priority: priorities.indexOf(job.priority) },
+      }));
+      await reply(this.#bull.addBulk(jobs));
+    }
+  }
+
+  /** Raises a computation's priority to that of a job that has joined it. */
+  async #hasten(id: string, job: Job): Promise<void> {
+    const [shared, priority] = [await reply(this.#bull.getJob(id)), priorities.indexOf(job.priority)];
+    // It may finish at any moment, and then there is nothing left to raise.
+    if (shared && priority < shared.priority) await shared.changePriority({ priority }).catch(() => undefined);
+  }
+
+  async #waiting(): Promise<Waiter[]> {
+    const ids = await reply(this.#connections.redis.hgetall(`${prefix}:unfinished`));
+    const waiters: Waiter[] = [];
+    for (const paths of trips(Object.keys(ids).sort())) {
+      for (const job of jobsOf(await this.#scripts.read(paths))) waiters.push({ job, id: ids[jobPath(job)] });
+    }
+    return waiters;
   }
 
   async #process({ data, stalledCounter }: BullJob<Computation>, compute: Compute, signal: AbortSignal): Promise<void> {
@@ -190,6 +232,6 @@ export class RedisQueue implements JobQueue {
     const outcome = stalledCounter > maxStalls ? stalledOut : await compute(data, signal);
     const now = Date.now();
     const result = outcome.state === "succeeded" ? outcome.result : undefined;
-    await this.#scripts.finish(data.id, JSON.stringify({ ...outcome, finishedAt: now }), ...cacheEntry(result), now);
+    await this.#scripts.finish(data.id, ...endingArguments(outcome, now), ...cacheEntry(result), now);
   }
 }
