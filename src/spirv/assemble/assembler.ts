@@ -1,21 +1,15 @@
 // From tokens to words, in one pass that the grammar's tables drive.
-import { closest } from "fastest-levenshtein";
 import { MAX_ID_BOUND } from "../../ir/limits.js";
 import { HEADER_WORDS } from "../binary.js";
 import { Spv } from "../grammar/generated/enums.js";
 import { core, extendedGrammar, Form, type InstructionSpec, type OperandSpec } from "../grammar/index.js";
 import { Words } from "../write/words.js";
 import { Ids, type Id } from "./ids.js";
-import { Lexer, Token } from "./lexer.js";
+import { Token } from "./lexer.js";
 import { floatType, integerType, type NumberType } from "./numbers.js";
-import { malformedText, readable } from "./text.js";
+import { malformedText } from "./text.js";
+import { MAX_INSTRUCTION_WORDS, shown, suggestion, Tokens } from "./tokens.js";
 
-/** Of anything but a string. It bounds the arithmetic on a literal. */
-const MAX_TOKEN_LENGTH = 8192;
-const MAX_INSTRUCTION_WORDS = 0xffff;
-const SHOWN_LENGTH = 60;
-
-const WORD = integerType(32, false)!;
 const FLOAT = floatType(32)!;
 const IDS = [core.operand("IdRef*")];
 /** How `spirv-dis --handle-unknown-opcodes` begins an instruction, with its opcode and word count. */
@@ -34,18 +28,15 @@ export function assemble(text: string): Assembled {
   return new Assembler(text).run();
 }
 
-function shown(spelling: string): string {
-  const text = readable(spelling.slice(0, SHOWN_LENGTH)) + (spelling.length > SHOWN_LENGTH ? "..." : "");
-  // A no-break space or a curly quote would look like the character that belongs there.
-  return JSON.stringify(text).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
+let operationsByName: Map<string, number> | undefined;
 
-function suggestion(given: string, valid: readonly string[]): string {
-  return valid.length === 0 ? "" : ` Did you mean ${shown(closest(given.slice(0, SHOWN_LENGTH), valid))}?`;
+/** `OpSpecConstantOp` names its operation without the `Op`. */
+function specOperations(): Map<string, number> {
+  return (operationsByName ??= new Map(Array.from(core.opcodes(), ([name, code]) => [name.slice("Op".length), code])));
 }
 
 class Assembler {
-  private readonly lexer: Lexer;
+  private readonly tokens: Tokens;
   private readonly out = new Words();
   private readonly ids = new Ids();
   private readonly offsets: number[] = [];
@@ -53,7 +44,6 @@ class Assembler {
   private hasRawInstruction = false;
 
   // Of the instruction in hand.
-  private name: string | undefined = undefined;
   /** The type of its literals. */
   private numberType: NumberType | undefined = undefined;
   private lastId: Id | undefined = undefined;
@@ -61,13 +51,13 @@ class Assembler {
   private isRaw = false;
 
   constructor(private readonly text: string) {
-    this.lexer = new Lexer(text);
+    this.tokens = new Tokens(text);
   }
 
   run(): Assembled {
-    const { lexer, out, ids, offsets } = this;
+    const { tokens, out, ids, offsets } = this;
     for (let i = 0; i < HEADER_WORDS; i++) out.push(0);
-    while (lexer.kind !== Token.End) this.instruction();
+    while (tokens.kind !== Token.End) this.instruction();
     if (!this.hasRawInstruction) this.checkNames();
     const words = new Uint32Array(out.length);
     out.copyTo(words, 0);
@@ -84,19 +74,19 @@ class Assembler {
   }
 
   private instruction(): void {
-    const { lexer, out } = this;
-    const [offset, position] = [lexer.start, out.length];
+    const { tokens, out } = this;
+    const [offset, position] = [tokens.start, out.length];
     this.offsets.push(offset);
-    this.name = this.numberType = undefined;
+    tokens.instruction = this.numberType = undefined;
     this.isRaw = false;
-    if (lexer.kind === Token.RawOpcode || this.text.startsWith("OpUnknown(", offset)) return this.rawInstruction();
+    if (tokens.kind === Token.RawOpcode || this.text.startsWith("OpUnknown(", offset)) return this.rawInstruction();
 
-    const result = lexer.kind === Token.Result ? this.takeId() : undefined;
-    const opcode: Spv = this.takeName(core.opcodes(), "instruction");
+    const result = tokens.kind === Token.Result ? this.takeId() : undefined;
+    const opcode: Spv = tokens.takeName(core.opcodes(), "instruction");
     const spec = core.instruction(opcode)!;
-    this.name = spec.name;
+    tokens.instruction = spec.name;
     if (spec.hasResult !== (result !== undefined)) {
-      this.fail(
+      tokens.fail(
         spec.hasResult ? "it needs a result id. Put `%NAME =` before it." : "it has no result to name.",
         offset,
       );
@@ -110,9 +100,9 @@ class Assembler {
       result.numberType = this.numberType;
     }
     this.body(opcode, spec, result);
-    if (lexer.atOperand) this.expected("the next instruction");
+    if (tokens.atOperand) tokens.expected("the next instruction");
     if (out.length - position > MAX_INSTRUCTION_WORDS) {
-      this.fail(
+      tokens.fail(
         `it takes ${out.length - position} words, and no instruction can pass ${MAX_INSTRUCTION_WORDS}.`,
         offset,
       );
@@ -122,13 +112,13 @@ class Assembler {
 
   /** The operands. A few instructions also say how later operands are to be read. */
   private body(opcode: Spv, { operands }: InstructionSpec, result: Id | undefined): void {
-    const { lexer } = this;
+    const { tokens } = this;
     switch (opcode) {
       case Spv.OpTypeInt:
         result!.numberType = integerType(this.word(), this.word() !== 0);
         return;
       case Spv.OpTypeFloat:
-        result!.numberType = floatType(this.word(), lexer.atOperand ? lexer.spelling : undefined);
+        result!.numberType = floatType(this.word(), tokens.atOperand ? tokens.spelling : undefined);
         return this.operands(operands.slice(1));
       case Spv.OpExtInstImport:
         result!.setName = this.string();
@@ -142,22 +132,24 @@ class Assembler {
   }
 
   private operands(specs: readonly OperandSpec[]): void {
-    const { lexer } = this;
+    const { tokens } = this;
     for (let i = 0; i < specs.length && !this.isRaw; i++) {
       const spec = specs[i];
-      if (!spec.optional || lexer.atOperand) this.operand(spec);
-      while (spec.repeated && lexer.atOperand) this.operand(spec);
+      if (!spec.optional || tokens.atOperand) this.operand(spec);
+      while (spec.repeated && tokens.atOperand) this.operand(spec);
     }
   }
 
   private operand(spec: OperandSpec): void {
-    if (this.lexer.kind === Token.Raw) return this.rawOperands();
+    if (this.tokens.kind === Token.Raw) return this.rawOperands();
     switch (spec.form) {
       case Form.Id:
         this.id("an id");
         return;
       case Form.Word:
-        return spec.kind === "LiteralFloat" ? this.literal(FLOAT) : void this.word();
+        if (spec.kind === "LiteralFloat") this.literal(FLOAT);
+        else this.word();
+        return;
       case Form.String:
         this.string();
         return;
@@ -183,90 +175,81 @@ class Assembler {
   }
 
   private enumerant(spec: OperandSpec): void {
-    const value = this.takeName(spec.values(), spec.kind);
+    const value = this.tokens.takeName(spec.values(), spec.kind);
     this.out.push(value);
     this.operands(spec.enumerant(value)!.operands);
   }
 
   private mask(spec: OperandSpec): void {
-    const { lexer } = this;
-    if (lexer.kind !== Token.Word) this.expected(`its ${spec.kind}`);
-    let mask = 0;
-    let offset = lexer.start;
-    for (const name of this.spelling().split("|")) {
-      mask |= this.lookUp(name, spec.values(), spec.kind, offset);
-      offset += name.length + 1;
-    }
-    lexer.advance();
+    const mask = this.tokens.takeMask(spec.values(), spec.kind);
     this.out.push(mask);
     for (let rest = mask; rest !== 0; rest &= rest - 1) this.operands(spec.enumerant((rest & -rest) >>> 0)!.operands);
   }
 
   private extendedInstruction(): void {
-    const set = this.lastId!.setName ?? this.fail("the id before this is not the result of an OpExtInstImport.");
+    const set = this.lastId!.setName ?? this.tokens.fail("the id before this is not the result of an OpExtInstImport.");
     const grammar = extendedGrammar(set);
     let opcode: number;
-    if (this.lexer.number >= 0) opcode = this.word();
-    else if (grammar === undefined) this.fail(`this build lacks the names of ${shown(set)}. Give the number.`);
-    else this.out.push((opcode = this.takeName(grammar.opcodes(), `${set} instruction`)));
+    if (this.tokens.number >= 0) opcode = this.word();
+    else if (grammar === undefined) this.tokens.fail(`this build lacks the names of ${shown(set)}. Give the number.`);
+    else this.out.push((opcode = this.tokens.takeName(grammar.opcodes(), `${set} instruction`)));
 
     const operands = set.startsWith("NonSemantic.") ? IDS : grammar?.instruction(opcode)?.operands;
     return operands === undefined ? this.rawOperands() : this.operands(operands);
   }
 
   private specOperation(): void {
-    const { lexer } = this;
-    if (lexer.kind !== Token.Word) this.expected("an operation's name without its Op");
-    const opcode: Spv = core.opcodes().get(`Op${this.spelling()}`) ?? this.takeName(specOperations(), "operation");
-    if (opcode === Spv.OpSpecConstantOp) this.fail("it cannot be its own operation.");
-    lexer.advance();
+    const { start } = this.tokens;
+    const opcode: Spv = this.tokens.takeName(specOperations(), "operation");
+    if (opcode === Spv.OpSpecConstantOp) this.tokens.fail("it cannot be its own operation.", start);
     this.out.push(opcode);
     this.operands(core.instruction(opcode)!.operands);
   }
 
   private rawInstruction(): void {
-    const { lexer, out } = this;
-    const [offset, position] = [lexer.start, out.length];
+    const { tokens, out } = this;
+    const [offset, position] = [tokens.start, out.length];
     let first: number;
-    if (lexer.kind === Token.RawOpcode) first = this.word();
+    if (tokens.kind === Token.RawOpcode) first = this.word();
     else {
       UNKNOWN.lastIndex = offset;
-      const [head, opcode, count] = UNKNOWN.exec(this.text) ?? this.expected("OpUnknown(OPCODE, WORD_COUNT)");
-      if (Math.max(Number(opcode), Number(count)) > 0xffff) this.fail("an opcode and a word count have 16 bits each.");
+      const [head, opcode, count] = UNKNOWN.exec(this.text) ?? tokens.expected("OpUnknown(OPCODE, WORD_COUNT)");
+      if (Math.max(Number(opcode), Number(count)) > 0xffff)
+        tokens.fail("an opcode and a word count have 16 bits each.");
       out.push((first = (Number(count) << 16) | Number(opcode)));
-      while (lexer.start < offset + head.length) lexer.advance();
+      while (tokens.start < offset + head.length) tokens.advance();
     }
     this.rawOperands();
     this.hasRawInstruction = true;
     const [said, given] = [first >>> 16, out.length - position];
-    if (said !== given) this.fail(`its word count is ${said}, and it has ${given}.`, offset);
+    if (said !== given) tokens.fail(`its word count is ${said}, and it has ${given}.`, offset);
   }
 
   private rawOperands(): void {
-    const { lexer } = this;
+    const { tokens } = this;
     this.isRaw = true;
-    while (lexer.atOperand) {
-      if (lexer.kind === Token.Id) this.id("an id");
-      else if (lexer.kind === Token.String) this.string();
+    while (tokens.atOperand) {
+      if (tokens.kind === Token.Id) this.id("an id");
+      else if (tokens.kind === Token.String) this.string();
       else this.word();
     }
   }
 
   private id(what: string): Id {
-    if (this.lexer.kind !== Token.Id) this.expected(what);
+    if (this.tokens.kind !== Token.Id) this.tokens.expected(what);
     const id = (this.lastId = this.takeId());
     this.pushId(id);
     return id;
   }
 
   private takeId(): Id {
-    const { lexer, ids } = this;
-    const { number, start, end } = lexer;
-    if (end === start + 1) this.expected("an id");
+    const { tokens, ids } = this;
+    const { number, start, end } = tokens;
+    if (end === start + 1) tokens.expected("an id");
     // spirv-dis makes such ids as %0 from debug names. What no id can be is a name like any other.
-    const id = number > 0 && number < MAX_ID_BOUND ? ids.byNumber(number, start) : ids.byName(this.spelling(), start);
-    lexer.advance();
-    return id;
+    const id =
+      number > 0 && number < MAX_ID_BOUND ? ids.byNumber(number, start) : ids.byName(tokens.boundedSpelling(), start);
+    return tokens.taken(id);
   }
 
   private pushId(id: Id): void {
@@ -274,34 +257,20 @@ class Assembler {
   }
 
   private word(): number {
-    const { lexer } = this;
-    const { kind, number } = lexer;
-    const isRaw = kind === Token.Raw || (kind === Token.RawOpcode && this.name === undefined);
-    if (kind !== Token.Word && !isRaw) this.expected(WORD.name);
-    const word = number >= 0 && number < 2 ** 32 ? number : WORD.parse(this.spelling().slice(Number(isRaw)));
-    if (typeof word !== "number") this.expected(WORD.name);
-    lexer.advance();
+    const word = this.tokens.takeWord();
     this.out.push(word);
     return word;
   }
 
   private literal(type: NumberType | undefined): void {
-    const { lexer } = this;
     if (type === undefined)
-      this.fail("this literal needs an integer or float type that is known and declared above it.");
-    const bits = lexer.kind === Token.Word ? type.parse(this.spelling()) : undefined;
-    if (bits === undefined) this.expected(type.name);
-    lexer.advance();
-    this.out.pushLiteral(bits, type.carrier);
+      this.tokens.fail("this literal needs an integer or float type that is known and declared above it.");
+    this.out.pushLiteral(this.tokens.takeLiteral(type), type.carrier);
   }
 
   private string(): string {
-    const { lexer, out } = this;
-    if (lexer.kind !== Token.String) this.expected("a string in double quotes");
-    // An escape spells a byte in two.
-    if (lexer.end - lexer.start > 8 * MAX_INSTRUCTION_WORDS) this.fail("this string is too long for any instruction.");
-    const { content } = lexer;
-    if (content.includes("\0")) this.fail("a string cannot hold a zero byte.");
+    const { out } = this;
+    const content = this.tokens.takeString();
     let word = 0;
     for (let i = 0; i < content.length; i++) {
       word |= content.charCodeAt(i) << (8 * (i & 3));
@@ -310,46 +279,6 @@ class Assembler {
       word = 0;
     }
     out.push(word);
-    lexer.advance();
     return content;
   }
-
-  private takeName(values: ReadonlyMap<string, number>, what: string): number {
-    const { lexer } = this;
-    const isInstruction = this.name === undefined;
-    if (lexer.kind !== Token.Word && !(isInstruction && lexer.kind === Token.Opcode))
-      this.expected(`${isInstruction ? "an" : "its"} ${what}`);
-    const value = this.lookUp(this.spelling(), values, what, lexer.start);
-    lexer.advance();
-    return value;
-  }
-
-  private lookUp(name: string, values: ReadonlyMap<string, number>, what: string, offset: number): number {
-    return (
-      values.get(name) ?? this.fail(`unknown ${what} ${shown(name)}.${suggestion(name, [...values.keys()])}`, offset)
-    );
-  }
-
-  private spelling(): string {
-    const { lexer } = this;
-    if (lexer.end - lexer.start > MAX_TOKEN_LENGTH)
-      this.fail(`a name or number may have ${MAX_TOKEN_LENGTH} characters.`);
-    return lexer.spelling;
-  }
-
-  private expected(what: string): never {
-    const { lexer } = this;
-    if (lexer.kind === Token.UnclosedString) this.fail("this string is not closed.");
-    if (lexer.atOperand || (this.name === undefined && lexer.kind !== Token.End))
-      this.fail(`expected ${what} but found ${shown(lexer.spelling)}.`);
-    this.fail(`expected ${what} but the ${lexer.kind === Token.End ? "text" : "instruction"} ends.`, lexer.previousEnd);
-  }
-
-  private fail(complaint: string, offset = this.lexer.start): never {
-    throw malformedText(this.text, offset, complaint, this.name);
-  }
-}
-
-function specOperations(): Map<string, number> {
-  return new Map(Array.from(core.opcodes(), ([name, opcode]) => [name.slice("Op".length), opcode]));
 }
