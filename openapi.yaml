@@ -3425,23 +3425,6 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-  /metrics:
-    get:
-      operationId: getMetrics
-      summary: This process's Prometheus metrics
-      responses:
-        "200":
-          description: The metrics
-          content:
-            text/plain:
-              schema:
-                type: string
-        default:
-          description: An error
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
   /healthz:
     get:
       operationId: health
@@ -3482,6 +3465,23 @@ paths:
                 required:
                   - status
                 additionalProperties: false
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: This process's Prometheus metrics
+      responses:
+        "200":
+          description: The metrics
+          content:
+            text/plain:
+              schema:
+                type: string
         default:
           description: An error
           content:

@@ -20,6 +20,7 @@ export async function buildApp(
   context: Context,
   log?: FastifyBaseLogger,
   access = withoutKeys,
+  groups = routes,
 ): Promise<FastifyInstance> {
   const app = Fastify({
     loggerInstance: log,
@@ -54,6 +55,6 @@ export async function buildApp(
   measureRequests(app, context);
   acceptUploads(app);
   await describeRoutes(app);
-  for (const group of routes) await app.register(group, context);
+  for (const group of groups) await app.register(group, context);
   return app;
 }

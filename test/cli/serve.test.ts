@@ -57,8 +57,13 @@ describeRedis("shaderopt serve with shaderopt worker", compilers, (form) => {
     await setTimeout(200);
     expect(await jobs()).toMatchObject([{ state: "queued" }]);
 
-    const worker = await daemon("worker", env);
+    const worker = await daemon("worker", { ...env, SHADEROPT_WORKER_PORT: "0" });
     expectValid(input, new Uint8Array(await (await answer).arrayBuffer()));
+    await supertest(worker.url)
+      .get("/metrics")
+      .expect(200, /^shaderopt_job_seconds_count{kind="optimize"} 1$/m);
+    await supertest(worker.url).get("/healthz").expect(200);
+    await supertest(worker.url).get("/v1/jobs").expect(404);
     expect(await stopped).toMatchObject({ status: 0, stderr: "" });
     expect(await worker.stop("SIGTERM")).toMatchObject({ status: 0, stderr: "" });
   });
