@@ -1,6 +1,7 @@
 // One device's floats. The operation table answers only where all devices agree; this answers everywhere, agrees with
 // the table where that does, and uses the processor's arithmetic.
 import type { Bits } from "../ir/bits.js";
+import { FLOAT_FUNCTIONS } from "../ir/float-functions.js";
 import { Op } from "../ir/op.js";
 
 const scratch = new DataView(new ArrayBuffer(8));
@@ -53,11 +54,11 @@ type FloatRule = (a: number, b: number, c: number, width: number) => number | bo
 
 /** A double has over twice the digits of the narrower floats, so rounding its result again does no harm. */
 export const FLOAT_RULES: Partial<Record<Op, FloatRule>> = {
+  ...FLOAT_FUNCTIONS,
   [Op.FAdd]: (a, b) => a + b,
   [Op.FSub]: (a, b) => a - b,
   [Op.FMul]: (a, b) => a * b,
   [Op.Scale]: (a, b) => a * b,
-  [Op.FDiv]: (a, b) => a / b,
   [Op.FRem]: (a, b) => a % b,
   [Op.FMod]: (a, b) => a - b * Math.floor(a / b),
   [Op.FNeg]: (a) => -a,
@@ -66,21 +67,12 @@ export const FLOAT_RULES: Partial<Record<Op, FloatRule>> = {
   [Op.FMax]: greatest,
   [Op.FClamp]: (x, low, high) => least(greatest(x, low), high),
   [Op.Fma]: (a, b, c, width) => narrow(a * b, width) + c,
-  [Op.Mix]: (a, b, t) => a * (1 - t) + b * t,
   [Op.Floor]: Math.floor,
   [Op.Ceil]: Math.ceil,
   [Op.FTrunc]: Math.trunc,
   [Op.RoundEven]: roundEven,
   [Op.Fract]: (a) => a - Math.floor(a),
-  [Op.Sqrt]: Math.sqrt,
-  [Op.InverseSqrt]: (a) => 1 / Math.sqrt(a),
   [Op.Pow]: Math.pow,
-  [Op.Exp]: Math.exp,
-  [Op.Exp2]: (a) => 2 ** a,
-  [Op.Log]: Math.log,
-  [Op.Log2]: Math.log2,
-  [Op.Sin]: Math.sin,
-  [Op.Cos]: Math.cos,
   [Op.FConvert]: (a) => a,
   [Op.FOEq]: (a, b) => a === b,
   [Op.FONe]: (a, b) => a < b || a > b,
