@@ -14,7 +14,7 @@ export class LimbProduct extends Listing {
 
   private op(name: string, ...operands: Operand[]) {
     if (this.lines.length === this.flawAt) {
-      const other = { add: "or", sub: "add", lshr: "ashr", ashr: "lshr", ult: "ule", ugt: "sgt" }[name];
+      const other = { add: "or", or: "and", sub: "add", lshr: "ashr", ashr: "lshr", ult: "ule", ugt: "sgt" }[name];
       if (other) name = other;
       else operands = operands.map((each) => (typeof each === "number" ? Math.abs(each - 1) : each));
     }
@@ -101,6 +101,25 @@ export class LimbProduct extends Listing {
       () => {
         const [middle, carry] = this.carrying(this.sum(first, this.high(bottom)), second);
         return this.sum(top, this.high(middle), this.raised(carry));
+      },
+      () => {
+        const [some, carry] = this.carrying(first, second);
+        const [middle, another] = this.carrying(some, this.high(bottom));
+        const carries = this.either(
+          () => this.raised(this.op(this.dice.pick("or", "xor"), carry, another)),
+          () => this.op("or", this.raised(carry), this.raised(another)),
+        );
+        return this.sum(top, this.op("or", carries, this.high(middle)));
+      },
+      () => {
+        const lower = this.sum(this.high(bottom), this.low(first), this.low(second));
+        const upper = this.sum(this.high(lower), this.high(first), this.high(second), this.low(top));
+        return this.op("or", this.low(upper), this.raised(this.sum(this.high(upper), this.high(top))));
+      },
+      () => {
+        const middle = this.sum(this.low(first), this.low(second));
+        const wrapped = this.op("ult", this.high(this.op("mul", a, b)), this.low(middle));
+        return this.sum(top, this.high(first), this.high(second), this.high(middle), this.emit("zext", "i32", wrapped));
       },
       () => {
         const [partly, carry] = this.carrying(bottom, this.raised(first));

@@ -102,6 +102,27 @@ describe("join-limbs", () => {
     expect(text).not.toMatch(/mulwide \{i32, i32\} %\w+, %\w+\n.*\n *opaque/);
   });
 
+  it("does not take an or for the sum of two carries that can both happen", () => {
+    const body = (join: string) => `${limbs("a")} ${limbs("b")} ${rows().replace(/%k =[^]*/, "")}
+      %first = shl i32 %p01, 16
+      %second = shl i32 %p10, 16
+      %one = addcarry {i32, i32} %p00, %first
+      %some = extract i32 %one [0]
+      %two = addcarry {i32, i32} %some, %second
+      %c1 = extract i32 %one [1]
+      %c2 = extract i32 %two [1]
+      %carries = ${join} i32 %c1, %c2
+      %h1 = lshr i32 %p01, 16
+      %h2 = lshr i32 %p10, 16
+      %0 = add i32 %h1, %h2
+      %1 = add i32 %0, %p11
+      %r = add i32 %1, %carries
+      use %r`;
+    expect(multiplies(expectSameValues("", WORDS, body("add")).text)).toEqual(["umulwide"]);
+    for (const join of ["or", "xor"])
+      expect(expectSameValues("", WORDS, body(join), {}, 200).text).toContain("addcarry");
+  });
+
   it("makes a signed high word of a corrected unsigned one", () => {
     const body = `
       %both = umulwide {i32, i32} %a, %b

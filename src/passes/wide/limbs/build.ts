@@ -8,12 +8,14 @@ import { assemble, build } from "../../composites/vectors.js";
 import { emitSecondOutput, WORD } from "../two-outputs.js";
 import type { Factor, Piece, Product } from "./proof.js";
 
-/** One multiply for the product in each lane of `type`. Null if they differ in more than their words and constants. */
-export function buildProduct(builder: Builder, type: Type, lanes: readonly Product[]): Value | null {
+/** One multiply for the products in all lanes of `type`, or one each if they differ in more than words and constants. */
+export function buildProduct(builder: Builder, type: Type, lanes: readonly Product[]): Value {
   const op = lanes[0].ops.find((op) => lanes.every(({ ops }) => ops.includes(op)));
   const columns = [0, 1].map((side) => lanes.map(({ factors }) => factors[side]));
-  if (op === undefined || !columns.every((column) => column.every((each) => shapeOf(each) === shapeOf(column[0]))))
-    return null;
+  if (op === undefined || !columns.every((column) => column.every((each) => shapeOf(each) === shapeOf(column[0])))) {
+    const scalars = lanes.map((lane) => buildProduct(builder, type.scalar, [lane]));
+    return builder.emit(Op.Construct, type, scalars);
+  }
   const [a, b] = columns.map((column) => buildFactor(builder, type, column));
   return op === Op.Mul ? builder.emit(op, type, [a, b]) : emitSecondOutput(builder, op, a, b);
 }

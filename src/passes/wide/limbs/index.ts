@@ -130,9 +130,9 @@ function tryAddends(value: Value, own: readonly Value[], others: readonly Value[
 
   const draft = new Draft(builder.before(value));
   const product = buildProduct(builder, value.type, lanes);
-  const result = product && others.reduce((sum, other) => builder.emit(Op.Add, value.type, [sum, other]), product);
-  if (result === null || !draft.isCheaperThan(freedWith(value), context.costs)) draft.discard();
-  else context.replace(product!.op === Op.Mul ? "low-word" : "high-word", value, result);
+  const result = others.reduce((sum, other) => builder.emit(Op.Add, value.type, [sum, other]), product);
+  if (!draft.isCheaperThan(freedWith(value), context.costs)) draft.discard();
+  else context.replace(product.op === Op.Mul ? "low-word" : "high-word", value, result);
   builder.log = null;
   return true;
 }

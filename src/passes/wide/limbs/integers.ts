@@ -46,6 +46,12 @@ export function mapTerms(terms: Terms, change: (coefficient: bigint) => bigint):
   return changed;
 }
 
+/** The greatest power of two that divides every coefficient; zero if there is none. */
+export function unitOf(terms: Terms): bigint {
+  const all = [...terms.values()].reduce((a, b) => a | b, 0n);
+  return all & -all;
+}
+
 export const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
 export const greatest = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 
@@ -191,8 +197,7 @@ export class Unknowns {
 
   /** In lowest terms, so that every spelling of one quotient is one unknown. */
   private unknownQuotient(terms: Terms, { min, max }: Range, shift: number): Integer {
-    const all = [...terms.values()].reduce((a, b) => a | b);
-    const common = all & -all;
+    const common = unitOf(terms);
     const dividend = mapTerms(terms, (each) => each / common);
     const bits = shift - Math.log2(Number(common));
     let division = this.divisions.find((each) => each.bits === bits && areEqual(each.dividend, dividend));

@@ -14,6 +14,7 @@ import {
   multiply,
   power,
   subtract,
+  unitOf,
   Unknowns,
   within,
   ZERO,
@@ -104,7 +105,7 @@ export class Meaning {
         return multiply(this.of(a), this.of(b));
       case Op.Or:
       case Op.Xor:
-        return liesBelow(a, b) || liesBelow(b, a) ? add(this.of(a), this.of(b)) : null;
+        return this.areDisjoint(a, b) ? add(this.of(a), this.of(b)) : null;
       case Op.And:
         return a.source.isConstant ? this.masked(b, a) : this.masked(a, b);
       case Op.Shl:
@@ -147,10 +148,19 @@ export class Meaning {
     }
   }
 
-  /** One or zero: the sign of the difference. */
+  /** No bit is ever set in both: one lies below the other, or they are carries of which at most one can happen. */
+  private areDisjoint(a: Lane, b: Lane): boolean {
+    if (liesBelow(a, b) || liesBelow(b, a)) return true;
+    const [x, y] = [a, b].map((node) => this.exactly(node, false));
+    if (x.max < unitOf(y.terms) || y.max < unitOf(x.terms)) return true;
+    return this.unknowns.rangeOf(add(x, y).terms).max <= least(unitOf(x.terms), unitOf(y.terms));
+  }
+
+  /** One or zero: the sign of the difference, read at the lowest bit that holds it, where a field's carry would be. */
   private isLess(a: Lane, b: Lane, isSigned: boolean): Integer {
     const difference = subtract(this.exactly(a, isSigned), this.exactly(b, isSigned));
-    return subtract(ZERO, this.unknowns.quotient(difference, a.source.type.bits));
+    const signBit = bitLength(greatest(difference.max, ~difference.min));
+    return subtract(ZERO, this.unknowns.quotient(difference, signBit));
   }
 
   /** The mask must be one run of ones, or else one of the two must be either all ones or zero. */
