@@ -53,6 +53,10 @@ export class BufferLayout implements MemoryLayout {
     return type.element!.bits < 32;
   }
 
+  hasShortRange({ type }: Value): boolean {
+    return type.space === Space.Buffer;
+  }
+
   needsView(): boolean {
     return false;
   }

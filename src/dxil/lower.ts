@@ -1,19 +1,29 @@
 // Turns whatever LLVM lacks into `dx.op` calls, takes vectors apart, and mends what the validator would refuse.
 import { Builder, pathTo } from "../ir/builder.js";
 import { constantIndex } from "../ir/constants.js";
-import { Flag } from "../ir/flags.js";
 import type { Func } from "../ir/function.js";
 import { ANY_LANE, Op } from "../ir/op.js";
 import { operations } from "../ir/operations.js";
 import { Kind, Space, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
-import { Attribute, Inst } from "./codes.js";
-import { BUFFER_BASE, Dx, EFFECTS, intrinsicsByOp, isBitfield, type Intrinsic } from "./operations.js";
+import { Inst } from "./codes.js";
+import {
+  BUFFER_BASE,
+  Dx,
+  EFFECTS,
+  intrinsicsByOp,
+  isBitfield,
+  memoryAttributeOf,
+  type Intrinsic,
+} from "./operations.js";
 import type { Program } from "./program.js";
 import { hideNewConstants, hideStrayIndices, hideZeroDivisor, type CheckedOperand } from "./ranges.js";
 import { morph, negativeZero, swapHalves } from "./rewriting.js";
 
 export function lower(program: Program, checked: readonly CheckedOperand[]): void {
+  // Passes add their variables to the module, whose globals are variables only.
+  const known = new Set(program.variables);
+  for (const global of program.module.globals) if (!known.has(global)) program.variables.push(global);
   const lowerer = new Lowerer(program);
   for (const func of program.module.functions) lowerer.run(func);
   hideNewConstants(checked, new Builder(program.module));
@@ -137,8 +147,7 @@ class Lowerer {
     const key = overload.id * 512 + opcode;
     let callee = this.callees.get(key);
     if (callee === undefined) {
-      const effects: Flag = EFFECTS[opcode];
-      const memory = effects === Flag.None ? Attribute.ReadNone : effects === Flag.Reads ? Attribute.ReadOnly : null;
+      const memory = memoryAttributeOf(opcode);
       const parameters = args.map((arg) => arg.type);
       const name = `dx.op.${family}.${overloadName(overload)}`;
       callee = program.declareOperation(name, program.types.signature(value.type, parameters), memory);

@@ -2,7 +2,7 @@
 import { Flag } from "../ir/flags.js";
 import { Op } from "../ir/op.js";
 import type { Value } from "../ir/value.js";
-import { Inst } from "./codes.js";
+import { Attribute, Inst } from "./codes.js";
 import { Callee } from "./program.js";
 
 /** The opcodes that are mentioned by name. */
@@ -11,7 +11,8 @@ export const enum Dx {
   None = -1, StoreOutput = 5, IMul = 41, UMul = 42, Fma = 47, Msad = 50, Bfi = 53, CreateHandle = 57, Sample = 60,
   SampleBias = 61, SampleLevel = 62, SampleGrad = 63, SampleCmp = 64, SampleCmpLevelZero = 65, TextureLoad = 66,
   BufferLoad = 68, BufferStore = 69, CheckAccessFullyMapped = 71, AtomicBinOp = 78, AtomicCompareExchange = 79,
-  InnerCoverage = 92, MakeDouble = 101, SplitDouble = 102, StorePatchConstant = 106, RawBufferLoad = 139,
+  InnerCoverage = 92, MakeDouble = 101, SplitDouble = 102, StorePatchConstant = 106, WaveActiveOp = 119,
+  WavePrefixOp = 121, RawBufferLoad = 139,
   RawBufferStore = 140, CreateHandleForLib = 160, StoreVertexOutput = 171, StorePrimitiveOutput = 172,
   AnnotateHandle = 216, CreateHandleFromHeap = 218, Unpack4x8 = 219, Pack4x8 = 220, SampleCmpGrad = 254,
   SampleCmpBias = 255,
@@ -60,6 +61,12 @@ export const EFFECTS = byOpcode(Flag.Unknown, [
   // To use the sample index, a vertex's attribute, the view or the geometry index is to ask for a kind of pipeline.
   ["90 137-138 213", Flag.Effect],
 ]);
+
+/** What the declaration of its function says about memory. */
+export function memoryAttributeOf(opcode: Dx): Attribute | null {
+  const effects: Flag = EFFECTS[opcode];
+  return effects === Flag.None ? Attribute.ReadNone : effects === Flag.Reads ? Attribute.ReadOnly : null;
+}
 
 /** A `dx.op` that is a neutral operation. */
 export interface Intrinsic {

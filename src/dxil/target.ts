@@ -3,7 +3,7 @@ import { Rounding } from "../ir/float.js";
 import type { Func } from "../ir/function.js";
 import { Op } from "../ir/op.js";
 import { operations } from "../ir/operations.js";
-import type { Target } from "../ir/target.js";
+import type { Target, WordForm } from "../ir/target.js";
 import { Kind, Space, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
 import { InvalidIr } from "../ir/verify.js";
@@ -21,6 +21,7 @@ import type { Program } from "./program.js";
 import type { CheckedOperand } from "./ranges.js";
 import { Resources } from "./resources.js";
 import { compareUsage, surveyUsage, type Losses, type Usage } from "./usage.js";
+import { copyOnWords, wordFormOf } from "./word-forms.js";
 
 const NO_REFACTORING = 1n << 1n;
 
@@ -85,6 +86,14 @@ export class DxilTarget implements Target {
 
   missingCapability(): undefined {
     return undefined;
+  }
+
+  wordForm(opaque: Value): WordForm {
+    return wordFormOf(opaque);
+  }
+
+  onWords(opaque: Value, type: Type, args: Value[]): Value {
+    return copyOnWords(opaque, type, args, this.program);
   }
 
   localPointer(pointee: Type): Type {

@@ -59,8 +59,12 @@ export class TypeTable {
   }
 
   vector(lane: Type, count: number): Type {
-    const operands = [count, this.numberOf(lane)];
-    return this.known.get(keyOf(TypeCode.Vector, operands, undefined)) ?? this.add(TypeCode.Vector, operands);
+    return this.sequence(TypeCode.Vector, lane, count);
+  }
+
+  private sequence(code: TypeCode, element: Type, count: number): Type {
+    const operands = [count, this.numberOf(element)];
+    return this.known.get(keyOf(code, operands, undefined)) ?? this.add(code, operands);
   }
 
   private find(code: TypeCode, parts: readonly Type[], name?: string): Type {
@@ -75,7 +79,11 @@ export class TypeTable {
     if (type.kind === Kind.Void) this.add(TypeCode.Void, []);
     else if (type.kind === Kind.Bool || type.kind === Kind.Int) this.add(TypeCode.Integer, [type.bits]);
     else if (type.kind === Kind.Float) this.add(FLOAT_CODES[type.bits], []);
-    else if (type.kind === Kind.Pointer) this.add(TypeCode.Pointer, [this.numberOf(type.element!), type.storage]);
+    // An array that a pass made shares the entry of the table's own, and so does a pointer to it.
+    else if (type.kind === Kind.Pointer)
+      type.declaration = this.add(TypeCode.Pointer, [this.numberOf(type.element!), type.storage]).declaration;
+    else if (type.kind === Kind.Array)
+      type.declaration = this.sequence(TypeCode.Array, type.element!, type.count).declaration;
     if (type.declaration === null) throw new Error("a value has a type that DXIL lacks");
   }
 

@@ -6,6 +6,8 @@ import type { Module } from "../ir/module.js";
 import { Op } from "../ir/op.js";
 import type { Value } from "../ir/value.js";
 import type { Plan } from "../passes/manager.js";
+import { Pipeline } from "../passes/pipeline.js";
+import { lowerInt64, ON_WORDS } from "../passes/wide/int64/lower.js";
 import { findCulprit } from "./bisect.js";
 import { compile, type Compiled } from "./compile.js";
 import { detectFormat, formats, type Source } from "./formats.js";
@@ -24,16 +26,29 @@ export function verify(source: Source, plan: Plan, compiled: Compiled): Verifica
       ? { verdict: "agrees", ...figures }
       : { verdict: "inconclusive", ...figures, reason: obstacle };
 
-  if (plan.settings.math === "relaxed") {
-    const exactPlan: Plan = { ...plan, settings: { ...plan.settings, math: "exact" } };
-    const exact = verify(source, exactPlan, compile(source, exactPlan));
-    const reason = `the results differ, as math=relaxed may let them: ${difference.what}`;
-    return exact.verdict === "differs" ? exact : { verdict: "inconclusive", ...figures, reason };
+  const excuse = excuseFor(plan, compiled);
+  if (excuse !== undefined) {
+    const strict = verify(source, excuse.without, compile(source, excuse.without));
+    const reason = `the results differ, ${excuse.why}: ${difference.what}`;
+    return strict.verdict === "differs" ? strict : { verdict: "inconclusive", ...figures, reason };
   }
   const isWrong = (part: Plan): boolean => compare(source, part, compile(source, part)).difference !== undefined;
   const pass = findCulprit(plan, compiled.manager.context.remarks.total, isWrong) ?? "write";
   const reason = `in ${difference.entryPoint}, ${difference.what}`;
   return { verdict: "differs", ...figures, reason, pass, inputs: [...difference.inputs] };
+}
+
+/** An option under which a right output may differ here, and the plan without it. */
+function excuseFor(plan: Plan, { manager }: Compiled): { why: string; without: Plan } | undefined {
+  const { settings, pipeline } = plan;
+  if (settings.math === "relaxed")
+    return { why: "as math=relaxed may let them", without: { ...plan, settings: { ...settings, math: "exact" } } };
+  if (manager.tallies.get(lowerInt64.name)?.summary().rules[ON_WORDS] === undefined) return undefined;
+  const others = new Pipeline(new Set([...pipeline.enabled].filter((name) => name !== lowerInt64.name)));
+  return {
+    why: "as they must where int64=lower has split an operation that is known here only by its hash",
+    without: { ...plan, pipeline: others, settings: { ...settings, int64: "keep" } },
+  };
 }
 
 export function inconclusive(reason: string): Verification {

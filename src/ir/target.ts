@@ -7,6 +7,34 @@ import type { Location, Value } from "./value.js";
 export const GRANTABLE = ["Int8", "Int16", "Float16"] as const;
 export type Grantable = (typeof GRANTABLE)[number];
 
+/** How an opaque operation on a 64-bit integer, its only one unless said otherwise, can be done on 32-bit words. */
+export const enum WordForm {
+  None,
+  /** None, because other invocations must see both words change at once. */
+  Atomic,
+  /** It takes or gives a vector of two words just as well. */
+  TwoWords,
+  /** It moves or combines the bits of several lanes, each bit by itself. */
+  EachWord,
+  /** A test that holds if it holds of each word. */
+  AllWords,
+  /** A sum over lanes. */
+  Sum,
+  /** A least or greatest over lanes, which all that take part receive. */
+  UMin,
+  UMax,
+  SMin,
+  SMax,
+  /** The number of bits that are set. */
+  Count,
+  /** The distance to the first bit that is set, or that differs from the sign; -1 if there is none. */
+  SearchUp,
+  SearchDown,
+  SearchDownSigned,
+  /** `a * b + c`, of three. */
+  MultiplyAdd,
+}
+
 /** Everything that a pass may know of a module's format. */
 export interface Target {
   /** Control flow must keep to the constructs that headers declare. Otherwise headers are only hints. */
@@ -27,6 +55,9 @@ export interface Target {
   cost(op: Op, result: Type, operand: Type, existing?: Value): number | undefined;
   /** The capability that `allow` could grant, if values of this type may only be loaded, stored and resized. */
   missingCapability(type: Type): string | undefined;
+  wordForm(opaque: Value): WordForm;
+  /** A copy, in no block yet, of an operation that has a `WordForm`, with words in place of its 64-bit integers. */
+  onWords(opaque: Value, type: Type, args: Value[]): Value;
   /** The type of a local variable that holds `pointee`. */
   localPointer(pointee: Type): Type;
 
@@ -76,6 +107,8 @@ export interface MemoryLayout {
   missingCapability(pointer: Value, bytes: number): string | undefined;
   /** At the end of its range, such an access might not behave as its pieces did. */
   mayStraddleBounds(pointer: Value): boolean;
+  /** It points into a descriptor's range, and that is under 4 GiB. */
+  hasShortRange(pointer: Value): boolean;
   /** `Op.Offset` cannot change this pointer's type, so a wider access goes through `view`. */
   needsView(pointer: Value): boolean;
   /** A variable on the same binding, whose block is one array of `element`. */

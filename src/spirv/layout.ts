@@ -76,6 +76,10 @@ export class SpirvLayout implements MemoryLayout {
     return type.storage === StorageClass.StorageBuffer || type.storage === StorageClass.Uniform;
   }
 
+  hasShortRange(pointer: Value): boolean {
+    return this.needsView(pointer) && !this.target.declares(Capability.Shader64BitIndexingEXT);
+  }
+
   mayStraddleBounds(pointer: Value): boolean {
     return this.target.isBoundsChecked(pointer);
   }
@@ -112,9 +116,7 @@ export class SpirvLayout implements MemoryLayout {
   /** An array of words would break a uniform block's layout rules, and a 32-bit index into it might not reach far enough. */
   private mayHaveView(pointer: Value): boolean {
     while (pointer.op === Op.Access) pointer = pointer.args[0];
-    return (
-      pointer.op === Op.Global && isWritableBlock(pointer) && !this.target.declares(Capability.Shader64BitIndexingEXT)
-    );
+    return pointer.op === Op.Global && isWritableBlock(pointer) && this.hasShortRange(pointer);
   }
 
   private extent(type: Type): Extent {

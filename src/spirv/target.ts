@@ -2,7 +2,7 @@ import { Rounding } from "../ir/float.js";
 import type { Func } from "../ir/function.js";
 import type { Module } from "../ir/module.js";
 import { Op } from "../ir/op.js";
-import type { Grantable, Target } from "../ir/target.js";
+import type { Grantable, Target, WordForm } from "../ir/target.js";
 import { Kind, Space, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
 import { readString, type Binary } from "./binary.js";
@@ -18,6 +18,7 @@ import type { ExtendedSet } from "./operands.js";
 import { annotationsOf } from "./payload.js";
 import { specialize } from "./specialize.js";
 import { verifyStructure } from "./structure.js";
+import { copyOnWords, wordFormOf } from "./word-forms.js";
 
 const CAPABILITIES: Record<Grantable, Capability> = {
   Int8: Capability.Int8,
@@ -126,6 +127,14 @@ export class SpirvTarget implements Target {
     return this.computes(type) || type.bits === 64
       ? undefined
       : enumerantName("Capability", arithmeticCapability(type)!);
+  }
+
+  wordForm(opaque: Value): WordForm {
+    return wordFormOf(opaque, this.module, this);
+  }
+
+  onWords(opaque: Value, type: Type, args: Value[]): Value {
+    return copyOnWords(opaque, type, args, this.module);
   }
 
   localPointer(pointee: Type): Type {

@@ -6,7 +6,7 @@ import { Rounding } from "../../src/ir/float.js";
 import { Module } from "../../src/ir/module.js";
 import { Op } from "../../src/ir/op.js";
 import { operations } from "../../src/ir/operations.js";
-import type { Target } from "../../src/ir/target.js";
+import { WordForm, type Target } from "../../src/ir/target.js";
 import { parseInto } from "../../src/ir/text/parse.js";
 import { printModule } from "../../src/ir/text/print.js";
 import { Kind, Space, type Type } from "../../src/ir/types.js";
@@ -56,6 +56,7 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
         return bytes === 2 ? types.int(16) : types.vector(types.int(32), bytes / 4);
       },
       mayStraddleBounds: () => false,
+      hasShortRange: ({ type }) => type.space === Space.Buffer,
       needsView: () => false,
       view: unused,
     },
@@ -64,6 +65,8 @@ export function parse(text: string, overrides: Partial<Target> = {}) {
       op === Op.Select ? bits > 0 : op !== Op.Phi || (kind !== Kind.Pointer && kind !== Kind.Opaque),
     cost: () => undefined,
     missingCapability: () => undefined,
+    wordForm: () => WordForm.None,
+    onWords: unused,
     localPointer: (pointee) => module.types.pointer(pointee, Space.Local, 0),
     isFreelyIndexable: () => true,
     isBoundsChecked: ({ type }) => type.space === Space.Buffer,

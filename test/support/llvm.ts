@@ -114,9 +114,24 @@ const BODIES: Record<string, (own: Declaration) => string> = {
         ? { 30: intrinsic("bitreverse", own, "%p1") }
         : { 6: intrinsic("fabs", own, "%p1"), 27: intrinsic("floor", own, "%p1") },
     ),
-  unaryBits: (own) => `%zeros = call i32 @llvm.cttz.i32(i32 %p1, i1 false)
-    %none = icmp eq i32 %p1, 0
-    ${byOpcode("i32", { 31: intrinsic("ctpop", own, "%p1"), 32: "select i1 %none, i32 -1, i32 %zeros" })}`,
+  // The searches count from their own end. For the signed one, a bit is set if it differs from the sign.
+  unaryBits: ({ T, bits }) => `%sign = ashr ${T} %p1, ${bits - 1}
+    %differing = xor ${T} %p1, %sign
+    %signed = icmp eq i32 %p0, 34
+    %x = select i1 %signed, ${T} %differing, ${T} %p1
+    %none = icmp eq ${T} %x, 0
+    ${["ctpop", "cttz", "ctlz"]
+      .map(
+        (name) => `%wide.${name} = call ${T} @llvm.${name}.${T}(${T} %x${name === "ctpop" ? "" : ", i1 false"})
+          %${name} = ${bits === 32 ? "bitcast" : bits < 32 ? "zext" : "trunc"} ${T} %wide.${name} to i32`,
+      )
+      .join("\n")}
+    ${byOpcode("i32", {
+      31: "add i32 %ctpop, 0",
+      32: "select i1 %none, i32 -1, i32 %cttz",
+      33: "select i1 %none, i32 -1, i32 %ctlz",
+      34: "select i1 %none, i32 -1, i32 %ctlz",
+    })}`,
   binary(own) {
     const names =
       own.T[0] === "i" ? { 37: "smax", 38: "smin", 39: "umax", 40: "umin" } : { 35: "maxnum", 36: "minnum" };
@@ -141,7 +156,10 @@ const BODIES: Record<string, (own: Declaration) => string> = {
     %first = select i1 %divides, i32 %quotient, i32 %high
     %second = select i1 %divides, i32 %remainder, i32 %low
     ${returning(result, ["i32 %first", "i32 %second"])}`,
-  tertiary: () => `${FIELD}
+  tertiary: ({ bits }) =>
+    bits === 64
+      ? "%product = mul i64 %p1, %p2\n%r = add i64 %product, %p3\nret i64 %r"
+      : `${FIELD}
     %product = mul i32 %p1, %p2
     %down = lshr i32 %p3, %offset
     %extended = ashr i32 %p3, %offset

@@ -61,6 +61,21 @@ describePass(NARROW, {
     - %r = trunc i32 %1
     + %r = add i32 %a, 1 !nonuniform
       use %r`,
+  "multiplies once by a constant that has no low word": `
+    - %0 = zext i64 %a
+    - %p = mul i64 %0, 0x700000000
+    - %1 = lshr i64 %p, 32
+    - %r = trunc i32 %1
+    + %r = mul i32 %a, 7
+      use %r`,
+  "narrows the arithmetic of an index that stays in a short range": [
+    { target: { isBoundsChecked: () => false } },
+    `- %0 = zext i64 %a
+     - %i = add i64 %0, 1
+     + %i = add i32 %a, 1
+       %p = access *buffer i32 @buffer, %i
+       store %p, 0`,
+  ],
   "leaves factors of mixed signedness": `
       %0 = sext i64 %a
       %1 = zext i64 %b
@@ -116,6 +131,9 @@ describe.each<[string, string, Setup["target"]]>([
   it.each(UNARY.filter((op) => target !== scalarTarget || !op.includes("msb")))("%s", (op) =>
     check(`%r = ${op} i64# %a`),
   );
+  it.each(["addcarry", "subborrow", "umulwide", "smulwide"])("%s", (op) => {
+    for (const output of [0, 1]) check(`%both = ${op} {i64#, i64#} %a, %b\n%r = extract i64# %both [${output}]`);
+  });
   it.each(SHIFTS)("%s", (op) => {
     check(`%k = and i32# %n, 63\n%r = ${op} i64# %a, %k`);
     check(`%k = and i64# %b, 31\n%r = ${op} i64# %a, %k`);

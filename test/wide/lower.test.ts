@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { optimize, type Options } from "../../src/engine/index.js";
 import {
+  assemble,
   compileGlsl,
   describeWith,
   expectSameBehaviour,
@@ -9,12 +10,17 @@ import {
   spirvDis,
 } from "../support/index.js";
 
+const SUBGROUP = ["vote", "arithmetic", "ballot", "shuffle", "shuffle_relative", "clustered", "quad"];
+
 /** The body has `a` and `b`, and hands its results to `put`. */
 function shader(declarations: string, body: string, flags: string[] = []) {
   const source = `#version 460
     #extension GL_EXT_shader_explicit_arithmetic_types : require
     #extension GL_EXT_buffer_reference : require
     #extension GL_EXT_shader_atomic_int64 : require
+    #extension GL_EXT_shader_subgroup_extended_types_int64 : require
+    ${SUBGROUP.map((name) => `#extension GL_KHR_shader_subgroup_${name} : require`).join("\n")}
+    #extension GL_ARB_shader_clock : require
     layout(local_size_x = 64) in;
     layout(binding = 0) readonly buffer In { uvec4 words[]; };
     layout(binding = 1) writeonly buffer Out { uvec2 result[]; };
@@ -76,6 +82,21 @@ const PROGRAMS = {
      }
      put(sum);`,
   ],
+  "moves between lanes": [
+    "",
+    `put(subgroupBroadcast(a, 2)); put(subgroupBroadcastFirst(int64_t(b))); put(subgroupShuffle(a, gl_SubgroupInvocationID ^ 3u));
+     put(subgroupShuffleXor(u64vec3(a, b, ~a), 1).z); put(subgroupQuadSwapDiagonal(a)); put(subgroupXor(a));
+     put(subgroupExclusiveAnd(~a)); put(uint(subgroupAllEqual(a >> 32 << 32))); put(uint(subgroupAllEqual(b >> 40)));
+     put(uint(subgroupAllEqual(u64vec2(i >> 5, i >> 4) << 32)));`,
+  ],
+  "sums and extremes over lanes": [
+    "",
+    `uint64_t tied = a << 63 | uint(b * 0x9e3779b9ul);
+     put(subgroupAdd(a)); put(subgroupInclusiveAdd(~a)); put(subgroupExclusiveAdd(-int64_t(b))); put(subgroupClusteredAdd(~b, 2));
+     put(subgroupMin(a)); put(subgroupMin(tied)); put(subgroupMax(tied)); put(subgroupMin(int64_t(tied)));
+     put(subgroupMax(int64_t(tied))); put(subgroupClusteredMax(i64vec2(tied, a), 4).x);
+     if (i % 3 == 0) put(subgroupMax(~b));`,
+  ],
   "variables and calls": [STORAGE, STORAGE_USES],
 };
 
@@ -89,6 +110,35 @@ describeWith(["spirv-tools", "glslang", "lavapipe"], "int64=lower", () => {
       expectSameBehaviour(input, module);
     });
   }
+
+  it("casts addresses to two words, and reads the clock as two", () => {
+    const pointer = "layout(buffer_reference) buffer P { uint x; }; layout(push_constant) uniform C { P base; };";
+    const addressed = shader(pointer, "P(uint64_t(base) + 16ul * i).x = uint(a);");
+    const { module, report } = lower(addressed, { verify: true });
+    expect(report.verification?.verdict).toBe("agrees");
+    expect(report.featuresRemoved).toContain("Int64");
+    expectSameBehaviour(addressed, module, ["--address"]);
+    expect(lower(shader("", "put(clockARB() - a);")).report.featuresRemoved).toContain("Int64");
+  });
+
+  it.each(["IAddCarry", "ISubBorrow", "UMulExtended", "SMulExtended"])("drops Int64 from Op%s", (opcode) => {
+    // GLSL has these for 32 bits only, so one is put in the place of a function that takes and gives the same.
+    const declarations = `struct Both { u64vec2 first, second; };
+      Both both(u64vec2 x, u64vec2 y) { return Both(x, y); }`;
+    const uses = "Both r = both(u64vec2(a, ~b), u64vec2(b, ~a)); put(r.first.x); put(r.second.x); put(r.second.y);";
+    const text = spirvDis(shader(declarations, uses), []);
+    expect(text).toContain("OpCompositeConstruct %Both");
+    const input = assemble(text.replace("OpCompositeConstruct %Both", `Op${opcode} %Both`));
+    for (const preset of ["speed", "none"] as const) {
+      const { report } = lower(input, { preset, verify: true });
+      expect(report).toMatchObject({ featuresRemoved: ["Int64"], verification: { verdict: "agrees" } });
+    }
+  });
+
+  it("is not taken for wrong by a verifier that cannot run what it splits", () => {
+    const { verification } = lower(shader("", "put(subgroupAdd(a));"), { verify: true }).report;
+    expect(verification).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("int64=lower") });
+  });
 
   it("makes no constant of a type that may only be stored", () => {
     const input = shader("layout(binding = 2) buffer B { uint8_t bytes[]; };", "bytes[i] = uint8_t((a & 1ul) >> 32);");
@@ -115,8 +165,15 @@ describeWith(["spirv-tools", "glslang", "lavapipe"], "int64=lower", () => {
 
   it.each([
     ["a specialization constant", "layout(constant_id = 0) const uint64_t seed = 3;", "put(a * seed);", /in seed$/],
-    ["an address", "layout(buffer_reference) buffer P { uint x; };", "put(P(a).x);", /OpConvertUToPtr/],
-    ["an atomic", "shared uint64_t sum;", "put(atomicAdd(sum, a));", /OpAtomicIAdd/],
+    ["a scan for the least", "", "put(subgroupInclusiveMin(a));", /UMin.* word by word/],
+    ["a product over lanes", "", "put(subgroupMul(a));", /IMul.* word by word/],
+    [
+      "an address of what may only be stored",
+      "layout(buffer_reference) buffer P { uint8_t x; };",
+      "put(uint(P(a).x));",
+      /OpConvertUToPtr.* may not cast/,
+    ],
+    ["an atomic", "shared uint64_t sum;", "put(atomicAdd(sum, a));", /OpAtomicIAdd.* all 64 bits at once/],
   ])("says that %s is in the way", (_, declarations, body, reason) => {
     const { report, missed } = lower(shader(declarations, body));
     expect(missed).toMatchObject([{ reason: expect.stringMatching(reason) }]);

@@ -1,11 +1,13 @@
 // The ways between a value whose lanes are read 64 bits at a time and its pair of words.
+import { regroup } from "../../../ir/bits.js";
 import { pathTo } from "../../../ir/builder.js";
+import { laneBits } from "../../../ir/constants.js";
 import { Op } from "../../../ir/op.js";
 import { sameType, type Type } from "../../../ir/types.js";
 import type { Value } from "../../../ir/value.js";
-import type { Context } from "../../context.js";
+import { substitute, type Context } from "../../context.js";
 import { WORD } from "../two-outputs.js";
-import type { Pair } from "./pairs.js";
+import { pair, type Pair } from "./pairs.js";
 import type { Words } from "./words.js";
 
 /** Of a scalar or a vector. */
@@ -68,4 +70,25 @@ export function join(w: Words, { low, high }: Pair, type: Type): Value {
 
 function byOneWord(w: Words, op: Op, wide: Value): Value {
   return w.apply(op, wide, w.context.module.constants.splat(wide.type, WORD));
+}
+
+export function splitConstant(w: Words, constant: Value): Pair {
+  const { constants } = w.context.module;
+  if (constant.op === Op.Undef) return pair(w, constants.undef(w.type), constants.undef(w.type));
+  const lanes = Array.from({ length: w.type.lanes }, (_, i) => regroup([laneBits(constant, i) ?? 0n], 2 * WORD, WORD));
+  const half = (index: number): Value =>
+    constants.fromLanes(
+      w.type,
+      lanes.map((words) => words[index]),
+    );
+  return { low: half(0), high: half(1) };
+}
+
+/** Redirects the uses of a composite to its parts, which are put together only for a user that wants them all. */
+export function substituteParts(whole: Value, parts: Value[], { builder }: Context): void {
+  for (const extract of whole.users.filter(({ op }) => op === Op.Extract)) {
+    substitute(extract, builder.before(whole).extract(parts[extract.literals[0]], extract.literals.slice(1)));
+    extract.erase();
+  }
+  if (whole.uses > 0) substitute(whole, builder.before(whole).emit(Op.Construct, whole.type, parts));
 }

@@ -5,9 +5,17 @@ import type { Context } from "../../context.js";
 import { Change, type FunctionPass } from "../../pass.js";
 import { WORD } from "../two-outputs.js";
 import { isWide } from "./halves.js";
-import { isSignExtended, isZeroExtended, wideningMultiply } from "./pairs.js";
+import { isSignExtended, isZeroExtended, takesOneMultiply } from "./pairs.js";
 import { Splitter } from "./splitter.js";
-import { escapes, fitsSignedWord, isSmallMemory, isSplittable, websOf, wideInstructions } from "./webs.js";
+import {
+  escapes,
+  fitsSignedWord,
+  isSmallMemory,
+  isSplittable,
+  staysInRange,
+  websOf,
+  wideInstructions,
+} from "./webs.js";
 
 export const narrowInt64: FunctionPass = {
   name: "narrow-int64",
@@ -30,7 +38,8 @@ function isWorthTrying(value: Value, { target }: Context): boolean {
   if (op >= Op.UDiv && op <= Op.SMod) return args.every((arg) => activeBits(arg) <= WORD);
   if (op === Op.UToF || op === Op.SToF) return activeBits(args[0]) <= WORD;
   if (op !== Op.Access && op !== Op.Step) return op !== Op.FToU && op !== Op.FToS;
-  return isSmallMemory(value) || (target.isBoundsChecked(value) && args.every(fitsSignedWord));
+  if (isSmallMemory(value) || staysInRange(value, target)) return true;
+  return target.isBoundsChecked(value) && args.every(fitsSignedWord);
 }
 
 /** Such chains are for `repack-bits`. */
@@ -50,7 +59,7 @@ function narrow(web: readonly Value[], context: Context): void {
   const { draft, pairs } = splitter;
   const products = web.filter((value) => value.op === Op.Mul && pairs.get(value)!.high.block !== null);
   // Several multiplies in place of one would gain nothing over what the driver makes of it.
-  const long = products.filter(({ args: [a, b] }) => wideningMultiply(pairs.get(a)!, pairs.get(b)!) === null);
+  const long = products.filter(({ args: [a, b] }) => !takesOneMultiply(pairs.get(a)!, pairs.get(b)!));
   if (long.length === 0 && draft.isCheaperThan(web, context.costs))
     return splitter.commit(products.length > 0 ? "widening-multiply" : "words");
 

@@ -2,6 +2,7 @@
 import { Flag } from "../../../ir/flags.js";
 import type { Func } from "../../../ir/function.js";
 import { Op } from "../../../ir/op.js";
+import { WordForm } from "../../../ir/target.js";
 import { Kind, sameType } from "../../../ir/types.js";
 import type { Value } from "../../../ir/value.js";
 import type { Context } from "../../context.js";
@@ -61,14 +62,33 @@ export function findObstacles(substitutes: Substitutes, context: Context): Obsta
       for (let value = block.first; value !== null; value = value.next) {
         if (value.has(Flag.Debug) || !(isAffected(value) || value.args.some(isAffected))) continue;
         if (twoWords(context) === null && JOINING.includes(value.op)) continue;
-        if (!onlyHolds(value, context))
-          note(value, `${target.describe(value)} has no form on 32-bit pairs`, "Use a 32-bit form of this operation.");
-        else if (isStuck(value) && !value.args.some(isStuck))
+        if (!onlyHolds(value, context)) {
+          const [why, hint] = whyItStays(value, context);
+          note(value, `${target.describe(value)} ${why}`, hint);
+        } else if (isStuck(value) && !value.args.some(isStuck)) {
           note(value, `${name(value)} holds 64-bit integers in a type that cannot change`);
+        }
       }
     }
   }
   return obstacles;
+}
+
+/** The end of a sentence about an instruction that could not be lowered, and a hint. */
+function whyItStays(value: Value, { target }: Context): [string, string] {
+  const { op, type, args } = value;
+  if (op === Op.Opaque && target.wordForm(value) === WordForm.Atomic)
+    return ["must act on all 64 bits at once", "Use 32-bit atomics."];
+  if (value.has(Flag.Decorated))
+    return ["has a decoration that may not hold of its two words", "Compile the shader without that decoration."];
+  if (op === Op.Access || op === Op.Step) return ["has an index that may need over 32 bits", "Use a 32-bit index."];
+  if (op === Op.SToF)
+    return ["may round its two signs differently, as the module does not fix how", "Convert from 32 bits."];
+  if ([type, ...args.map((arg) => arg.type)].some(({ kind }) => kind === Kind.Pointer))
+    return ["takes or gives a pointer that this module may not cast to two words", AS_VECTORS];
+  if (value.has(Flag.Convergent) && !value.has(Flag.Effect))
+    return ["combines lanes in a way that cannot be done word by word", "Reduce or scan 32-bit values."];
+  return ["has no form on 32-bit pairs", "Use a 32-bit form of this operation."];
 }
 
 /** Does the instruction stay what it is when its types are substituted? */

@@ -68,9 +68,14 @@ export function magnitude(w: Words, a: Pair): Pair {
 }
 
 /** The one 32-bit multiply that gives the whole product, if there is one. */
-export function wideningMultiply(a: Pair, b: Pair): Op | null {
+function wideningMultiply(a: Pair, b: Pair): Op | null {
   if (isZeroExtended(a) && isZeroExtended(b)) return Op.UMulWide;
   return isSignExtended(a) && isSignExtended(b) ? Op.SMulWide : null;
+}
+
+/** A factor with no low word leaves only one of the three partial products. */
+export function takesOneMultiply(a: Pair, b: Pair): boolean {
+  return wideningMultiply(a, b) !== null || splatBits(a.low) === 0 || splatBits(b.low) === 0;
 }
 
 export function multiply(w: Words, a: Pair, b: Pair): Pair {

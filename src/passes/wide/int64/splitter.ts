@@ -1,6 +1,5 @@
 import { activeBits } from "../../../analysis/known-bits.js";
 import { regroup, type Bits } from "../../../ir/bits.js";
-import { laneBits } from "../../../ir/constants.js";
 import { Flag } from "../../../ir/flags.js";
 import { Op } from "../../../ir/op.js";
 import type { Type } from "../../../ir/types.js";
@@ -11,7 +10,7 @@ import { WORD } from "../two-outputs.js";
 import { countOrFind, extractField, insertField } from "./bit-operations.js";
 import { divide } from "./division.js";
 import { fromFloat, toFloat } from "./floats.js";
-import { isWide, join, split } from "./halves.js";
+import { isWide, join, split, splitConstant } from "./halves.js";
 import {
   addOrSubtract,
   bitwise,
@@ -26,7 +25,7 @@ import {
   shift,
   type Pair,
 } from "./pairs.js";
-import { escapes, fitsSignedWord, isSmallMemory } from "./webs.js";
+import { escapes, fitsSignedWord, isSmallMemory, staysInRange } from "./webs.js";
 import { Words } from "./words.js";
 
 /**
@@ -233,14 +232,19 @@ export class Splitter {
 
   /** The same instruction, where only a count or an index was wide. */
   private withWordOperands(value: Value): Value {
-    const { builder, module } = this.context;
-    const mayMiss = (value.op === Op.Access || value.op === Op.Step) && !isSmallMemory(value);
+    const { builder, module, settings, target } = this.context;
+    const isIndexed = (value.op === Op.Access || value.op === Op.Step) && !isSmallMemory(value);
+    const isInRange = isIndexed && staysInRange(value, target);
+    // An index is signed, and one that counts bytes may need all 32 bits.
+    const staysWide = isInRange && value.type.element!.bits <= 8 && settings.int64 === "keep";
     const operands = value.args.map((arg) => {
       if (!isWide(arg.type)) return this.current(arg);
       const { low, high } = this.pairs.get(arg)!;
       const w = this.wordsFor(arg.type);
+      if (!isIndexed || fitsSignedWord(arg)) return low;
+      if (isInRange) return staysWide ? w.emit(Op.ZExt, arg.type, low) : low;
       // An index that is out of bounds must not wrap to one that is in them.
-      return mayMiss && !fitsSignedWord(arg) ? w.select(w.apply(Op.Eq, high, 0), low, -1) : low;
+      return w.select(w.apply(Op.Eq, high, 0), low, -1);
     });
     return builder.insert(module.copy(value, operands));
   }
@@ -269,16 +273,4 @@ function resize(w: Words, extension: Op, value: Value, bits: number): Value {
   const { types } = w.context.module;
   const type = bits === 1 ? w.truth : types.vector(types.int(bits), value.type.lanes);
   return w.emit(bits > value.type.bits ? extension : Op.Trunc, type, value);
-}
-
-function splitConstant(w: Words, constant: Value): Pair {
-  const { constants } = w.context.module;
-  if (constant.op === Op.Undef) return pair(w, constants.undef(w.type), constants.undef(w.type));
-  const lanes = Array.from({ length: w.type.lanes }, (_, i) => regroup([laneBits(constant, i) ?? 0n], 2 * WORD, WORD));
-  const half = (index: number): Value =>
-    constants.fromLanes(
-      w.type,
-      lanes.map((words) => words[index]),
-    );
-  return { low: half(0), high: half(1) };
 }

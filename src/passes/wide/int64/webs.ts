@@ -4,6 +4,7 @@ import { Flag } from "../../../ir/flags.js";
 import { Rounding } from "../../../ir/float.js";
 import type { Func } from "../../../ir/function.js";
 import { Op } from "../../../ir/op.js";
+import type { Target } from "../../../ir/target.js";
 import { Kind, Space } from "../../../ir/types.js";
 import type { Value } from "../../../ir/value.js";
 import type { Context } from "../../context.js";
@@ -26,6 +27,11 @@ export function wideInstructions(func: Func, test: (value: Value) => boolean): S
 export function isSmallMemory({ op, type: { space } }: Value): boolean {
   if (space === Space.Local || space === Space.Private || space === Space.Shared) return true;
   return op === Op.Access && (space === Space.Constant || space === Space.Output);
+}
+
+/** Is it into a range of under 4 GiB, and never out of bounds? Then no index has a high word. */
+export function staysInRange(access: Value, target: Target): boolean {
+  return access.op === Op.Access && target.layout.hasShortRange(access) && !target.isBoundsChecked(access);
 }
 
 /** Does it hold the value of a signed word? */
@@ -61,7 +67,8 @@ export function isSplittable(value: Value, context: Context): boolean {
       return (isWide(type) && isWide(args[0].type)) || twoWords(context) !== null;
     case Op.Access:
     case Op.Step:
-      return isSmallMemory(value) || target.isBoundsChecked(value) || args.every(fitsSignedWord);
+      if (isSmallMemory(value) || staysInRange(value, target)) return true;
+      return (target.isBoundsChecked(value) && target.layout.hasShortRange(value)) || args.every(fitsSignedWord);
     case Op.SToF:
       return type.bits === 64 || target.rounding(type.bits) !== Rounding.Exact;
     case Op.BitCount:
