@@ -95,6 +95,15 @@ export class Costs {
     return this.device === "nvidia" || this.packing === "vector" || this.packing === "split";
   }
 
+  get convertsBytesInPlace(): boolean {
+    return this.device === "amd" && this.packing === "auto";
+  }
+
+  /** RADV keeps the one condition of a scalar test in one register, and compares again if several tests come first. */
+  get gathersTests(): boolean {
+    return this.device !== "amd";
+  }
+
   /** Of a new instruction; Infinity if the module may not hold it. `operand` is the type of its first operand. */
   of(op: Op, result: Type, operand: Type = result, second: Value | null = null): number {
     if (!this.target.supports(op, result) || (operand !== result && !this.target.supports(op, operand)))

@@ -1,17 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { caseRunFlags, describeWith, loadCase } from "../support/index.js";
 import { bufferAccesses } from "./accesses.js";
+import { PROGRAMS, rewritten } from "./fragmented-programs.js";
 import { POINTER_SPELLINGS, RESCALED_SPELLINGS, respelled, SPELLINGS } from "./fragmented-spellings.js";
 import { expectGoals, GOAL_TOOLS } from "./goals.js";
 
-const { "shorts and bitfields": shorts, "64-bit indices": longs, ...OTHER_RESCALED } = RESCALED_SPELLINGS;
-
 const ROWS = [
-  ["fragmented", { instructions: 22, machine: 19 }, { ...SPELLINGS, ...OTHER_RESCALED }],
-  // The driver cannot cancel the view's shift by one against its own by two, which costs one instruction over the goal.
-  ["fragmented", { instructions: 22, machine: 20 }, { shorts }],
-  // The flag is still read at a 64-bit index, as it was written.
-  ["fragmented", { instructions: 22, machine: 21 }, { longs }],
+  ["fragmented", { instructions: 22, machine: 19 }, { ...SPELLINGS, ...RESCALED_SPELLINGS }],
   [
     "fragmented-physical",
     { instructions: 28, machine: 32 },
@@ -31,5 +26,10 @@ describeWith(GOAL_TOOLS, "a struct accessed piece by piece", () => {
     it.each(Object.entries(spellings))("with %s", (_, spelling) => {
       expectMerged(respelled(name, spelling), parseInt(spelling.piece));
     });
+  });
+
+  it.each(Object.entries(PROGRAMS))("fragmented %s", (_, program) => {
+    const { text } = expectGoals(rewritten(program), ROWS[0][1], {}, caseRunFlags.fragmented);
+    expect(bufferAccesses(text)).toBe("load 8, load 32, store 32");
   });
 });

@@ -20,6 +20,21 @@ describePass("repack-bits", {
     - %r = ult bool %s, 8
     - use %r
     + use bool true`,
+  "keeps the multiply from which a driver reads an index's alignment": `
+      %0 = and i32 %a, 63
+      %1 = lshr i32 %0, 5
+      %scaled = mul i32 %1, 16
+      %i = add i32 %scaled, %b
+      %p = access *buffer i32 @buffer, %i
+      store %p, 0`,
+  "keeps, for AMD, a mask that serves all the bytes that are converted": [
+    { device: "amd" },
+    `%masked = and i32 %a, 0x0f0f0f0f
+     %bytes = bitcast i8x4 %masked
+     %words = zext i32x4 %bytes
+     %r = utof f32x4 %words
+     use %r`,
+  ],
   "keeps a comparison at the edge of the range": `
       %s = and i32 %a, 7
       %r = ult bool %s, 7

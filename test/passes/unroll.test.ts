@@ -45,6 +45,36 @@ describePass("unroll-loops", {
   "keeps a marked loop under preset=size": [{ preset: "size" }, loop(2)],
 });
 
+const storing = (pointee: string, index: string, limit = 4) => `
+  @narrow = global *buffer [0 ${pointee}]
+  func @main(%a: i32, %piece: ${pointee}) {
+    ${loop(limit, "", `%at = ${index}\n%p = access *buffer ${pointee} @narrow, %at\nstore %p, %piece`)}
+    return
+  }`;
+
+it.each([
+  ["stores neighbouring bytes", storing("i8", "add i32 %a, %i"), true],
+  ["stores neighbouring shorts backwards", storing("i16", "sub i32 %a, %i"), true],
+  ["stores every other byte", storing("i8", "mul i32 %i, 2"), false],
+  ["stores bytes at an unknown distance", storing("i8", "mul i32 %i, %a"), false],
+  ["stores words", storing("i32", "add i32 %a, %i"), false],
+  ["stores more bytes than one access holds", storing("i8", "add i32 %a, %i", 17), false],
+])("unrolls an unmarked loop only if its accesses may merge: one that %s", (_, text, unrolls) => {
+  expect(run("unroll-loops", expand(text)).text.includes("continue")).toBe(!unrolls);
+  expect(run("unroll-loops", expand(text), { preset: "size" }).text).toContain("continue");
+});
+
+it("leaves a marked loop to the driver if it both scales its counter and waits at a barrier", () => {
+  const doubling = (body: string) =>
+    loop(8, "unroll", body).replace("entry 0", "entry 1").replace("add i32", "shl i32");
+  const stays = (text: string) => run("unroll-loops", expand(text)).text.includes("unroll");
+  expect([doubling("barrier"), doubling("use %i"), loop(8, "unroll", "barrier")].map(stays)).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
 it("unrolls up to its growth limit, and says when it stops", () => {
   const trips = Math.floor(MAX_UNROLLED / 3);
   expect(run("unroll-loops", expand(loop(trips))).text).not.toContain("continue");

@@ -128,6 +128,19 @@ describePass("localize-globals", {
       }`,
 });
 
+describePass("split-aggregates", {
+  "expands a copy into part of a local": `
+      %t = variable *local i32x2
+      %p = access *local i32 %t, 1
+    - copymemory %p, @private
+    + %0 = load i32 @private
+    + store %p, %0`,
+  "keeps a copy from coherent memory": `
+      %t = variable *local i32x2
+      %p = access *local i32 %t, 1
+      copymemory %p, @coherent`,
+});
+
 /** Copies a buffer's array to a local, and reads that after `between`. */
 const copying = (between: string, { direct = false } = {}) => `
   @source = global *buffer [4 i32]

@@ -9,7 +9,7 @@ import {
   type Slices,
 } from "../../analysis/slices.js";
 import { Op } from "../../ir/op.js";
-import { sameType } from "../../ir/types.js";
+import { sameType, Space } from "../../ir/types.js";
 import { freshMark, type Value } from "../../ir/value.js";
 import type { Context } from "../context.js";
 import { Change, type FunctionPass } from "../pass.js";
@@ -42,6 +42,25 @@ function movesLanes(op: Op): boolean {
 /** A cast, shift, mask or bitfield. */
 function cutsBits(value: Value): boolean {
   return movesBits(value) && !movesLanes(value.op) && value.op !== Op.Add && value.op !== Op.Mul;
+}
+
+/** How many additions may lie between a scaled value and the access that it indexes. */
+const MAX_INDEX_SUMS = 3;
+
+/** Drivers merge accesses by the alignment that they read off an index's multiplies and shifts. A mask would hide it. */
+function scalesIndex(value: Value): boolean {
+  const feedsAccess = (term: Value, sums: number): boolean =>
+    term.users.some(
+      (user) =>
+        (user.op === Op.Access && user.type.space === Space.Buffer) ||
+        (user.op === Op.Add && sums > 0 && feedsAccess(user, sums - 1)),
+    );
+  return (value.op === Op.Mul || value.op === Op.Shl) && feedsAccess(value, MAX_INDEX_SUMS);
+}
+
+/** Bytes of a word, widened only to be converted. */
+function isByteToFloat(value: Value): boolean {
+  return value.op === Op.ZExt && value.args[0].type.bits === 8 && value.soleUser?.op === Op.UToF;
 }
 
 class Repacker {
@@ -108,6 +127,8 @@ class Repacker {
     const [first] = value.args;
     if (sameType(first.type, value.type) && sameSlices(slices, this.slices.of(first)))
       return this.context.replace("cancel", value, first);
+    if (scalesIndex(value)) return;
+    if (this.context.costs.convertsBytesInPlace && isByteToFloat(value)) return;
     if (this.context.costs.favoursNarrowLanes) this.noteNarrowField(value, slices);
     const budget = this.weighFreed(value, slices);
     this.planner.hasNarrowLanes = value.type.bits < 32 && value.type.lanes > 1;

@@ -54,6 +54,7 @@ function isAlike(value: Value, sample: Value): boolean {
 
 function planOperation(column: readonly Value[], root: Value, depth: number, context: Context): Plan | null {
   if (depth > MAX_DEPTH || !isLaneWise(column[0])) return null;
+  if (column[0].op === Op.Select && !context.costs.gathersTests) return null;
   const sample = column.find(({ op }) => op === Op.UToF) ?? column[0];
   // Another block may run more often, or less.
   if (!column.every((value) => value.uses === 1 && value.block === root.block && isAlike(value, sample))) return null;

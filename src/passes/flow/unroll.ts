@@ -1,3 +1,4 @@
+import { MAX_ALIGNMENT } from "../../analysis/addresses.js";
 import { LoopHint, type Block, type Header } from "../../ir/block.js";
 import { Cloner } from "../../ir/clone.js";
 import { gatherEdges, incomingFrom, jump, redirect, terminate } from "../../ir/edges.js";
@@ -7,6 +8,7 @@ import type { Func } from "../../ir/function.js";
 import { Op } from "../../ir/op.js";
 import type { Value } from "../../ir/value.js";
 import { substitute, type Context } from "../context.js";
+import { walksFragments } from "../memory/coalesce/loops.js";
 import { Change, type FunctionPass } from "../pass.js";
 import { takenSuccessor } from "./branches.js";
 import { arrivals, canBreak, isLastStep, latchOf, openBreakable } from "./structure.js";
@@ -15,6 +17,8 @@ import { arrivals, canBreak, isLastStep, latchOf, openBreakable } from "./struct
 export const MAX_UNROLLED = 1024;
 /** The most instructions that may take part in deciding when a loop ends. */
 const MAX_COUNTING = 32;
+/** The most instructions in a loop that is unrolled, though unmarked, so that its narrow accesses can merge. */
+const MAX_COPYING = 16;
 
 export const unrollLoops: FunctionPass = {
   name: "unroll-loops",
@@ -79,8 +83,11 @@ function plan(blocks: Block[], context: Context): CountedLoop | null {
     for (let value = block.body; value !== block.last; value = value.next!) size += Number(!value.has(Flag.Debug));
   // A body that runs at most once needs no copy, so no hint either.
   const copiesFree = Number(exit === header && exit !== latch);
-  const wanted = loopHint === LoopHint.Unroll && context.settings.preset !== "size";
-  const limit = wanted ? Math.floor(Math.min(MAX_UNROLLED, context.growthLeft) / Math.max(size, 1)) : 0;
+  const wanted = loopHint === LoopHint.Unroll && context.settings.preset !== "size" && !isTreeReduction(blocks, latch);
+  const mayMerge =
+    !wanted && context.settings.preset !== "size" && size <= MAX_COPYING && walksFragments(blocks, latch, context);
+  const fitting = Math.floor(Math.min(MAX_UNROLLED, context.growthLeft) / Math.max(size, 1));
+  const limit = wanted ? fitting : mayMerge ? Math.min(fitting, MAX_ALIGNMENT) : 0;
   const trips = countTrips(header, latch, exit, Math.max(limit, copiesFree), context);
   if (trips === Infinity && wanted) {
     context.missed(
@@ -95,6 +102,27 @@ function plan(blocks: Block[], context: Context): CountedLoop | null {
   const around = constructs.around(header)?.header.header;
   const namedBy = constructs.headerMergingAt(header)?.header ?? (around?.continueTarget === header ? around : null);
   return { blocks, latch, exit, trips, beforeBody, namedBy };
+}
+
+/**
+ * A counter that halves or doubles, and a barrier on each trip. Waiting outweighs the test that unrolling would save,
+ * and RADV, which leaves such loops rolled, makes up to twice the code of them once they are not.
+ */
+function isTreeReduction(blocks: readonly Block[], latch: Block): boolean {
+  const [header] = blocks;
+  const isScaled = (phi: Value): boolean => {
+    const { op, args } = incomingFrom(header, latch)(phi);
+    return SCALING.includes(op) && args.includes(phi) && args.some((arg) => arg.isConstant);
+  };
+  return header.phis.some(isScaled) && blocks.some(synchronizes);
+}
+
+const SCALING = [Op.Mul, Op.UDiv, Op.SDiv, Op.Shl, Op.LShr, Op.AShr];
+
+function synchronizes(block: Block): boolean {
+  for (let value = block.first; value !== null; value = value.next)
+    if (value.op === Op.Opaque && value.has(Flag.Convergent) && value.has(Flag.Writes)) return true;
+  return false;
 }
 
 /** Runs the part of the loop that decides its exit. Null if that is not constant, and Infinity past `limit` trips. */

@@ -21,7 +21,8 @@ export const splitAggregates: FunctionPass = {
   run(func, context) {
     const pending = func.variables;
     for (let variable = pending.pop(); variable !== undefined; variable = pending.pop()) {
-      for (const user of variable.users) if (user.op === Op.CopyMemory) expandCopy(user, context);
+      expandCopies(variable, context);
+      for (const user of variable.users) if (user.op === Op.Access) expandCopies(user, context);
       if (!isSplittable(variable)) continue;
       const parts = split(func, variable, context);
       context.rewrote("split", [variable], parts);
@@ -29,6 +30,10 @@ export const splitAggregates: FunctionPass = {
     }
   },
 };
+
+function expandCopies(pointer: Value, context: Context): void {
+  for (const user of pointer.users) if (user.op === Op.CopyMemory) expandCopy(user, context);
+}
 
 /** A load and a store say the same, in terms that promotion understands. */
 function expandCopy(copy: Value, context: Context): void {

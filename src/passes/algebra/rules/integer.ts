@@ -66,8 +66,14 @@ export const integerRules: RuleGroup[] = [
       "urem(urem(x, #a), #b) => urem(x, b) if eq(urem(a, b), 0)",
       "add(mul(x, #a), mul(x, #b)) => mul(x, add(a, b))",
       "add(mul(x, #a), x) => mul(x, add(a, 1))",
+      "add(shl(x, #n), x) => mul(x, add(shl(1, n), 1))",
       "sub(mul(x, #a), x) => mul(x, sub(a, 1))",
     ],
+  },
+  {
+    // Neighbouring indices then share their product, and a driver folds what is added into the access.
+    name: "distribute",
+    rules: ["mul(add(x, #a), #b) => add(mul(x, b), mul(a, b))", "shl(add(x, #a), #n) => add(shl(x, n), shl(a, n))"],
   },
   {
     name: "factor",

@@ -14,7 +14,7 @@ import type { Value } from "../../../ir/value.js";
 import type { Context } from "../../context.js";
 import { Change, type FunctionPass } from "../../pass.js";
 import { mergePieces, type Piece } from "./merge.js";
-import { locate } from "./pointers.js";
+import { isFragment, locate } from "./pointers.js";
 
 /** Beyond these, the oldest group is closed. They keep the pass linear. */
 const MAX_OPEN_GROUPS = 12;
@@ -35,10 +35,6 @@ export const coalesceMemory: FunctionPass = {
     });
   },
 };
-
-function isFragment({ op, args }: Value, { target }: Context): boolean {
-  return (op === Op.Load || op === Op.Store) && args[0].type.element!.bits > 1 && target.layout.isFragment(args[0]);
-}
 
 /** Loads, or stores, at constant distances from one another, with nothing in the way of bringing them together. */
 interface Group {

@@ -7,7 +7,7 @@ import type { Value } from "../../../ir/value.js";
 import { build, Planner, type Plan } from "../../bits/plan.js";
 import { spell } from "../../bits/spell.js";
 import { eraseWithOperands, substitute, type Context } from "../../context.js";
-import { locate, pointAt } from "./pointers.js";
+import { locate, needsLeave, pointAt } from "./pointers.js";
 
 /** One narrow load or store. */
 export interface Piece {
@@ -62,7 +62,7 @@ function alignmentAt(address: Address, group: readonly Piece[], context: Context
 /** Merges the longest start of `run` that it can, and returns that. */
 function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Context): Piece[] {
   if (run.length < 2) return [];
-  const { target, settings } = context;
+  const { target } = context;
   const [{ access, address }] = run;
   const [pointer] = access.args;
   const alignment = alignmentAt(address, group, context);
@@ -81,7 +81,7 @@ function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Cont
     const lacking = type === null ? target.layout.missingCapability(pointer, size) : undefined;
     if (lacking !== undefined) explain = () => context.needsCapability(access, lacking);
     if (type === null) continue;
-    if (settings.bounds === "robust" && target.layout.mayStraddleBounds(pointer)) {
+    if (needsLeave(pointer, context)) {
       context.missed(
         access,
         "a wider access could straddle the end of the buffer's range",

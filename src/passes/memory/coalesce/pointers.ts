@@ -10,6 +10,15 @@ import type { Type } from "../../../ir/types.js";
 import type { Value } from "../../../ir/value.js";
 import type { Context } from "../../context.js";
 
+export function isFragment({ op, args }: Value, { target }: Context): boolean {
+  return (op === Op.Load || op === Op.Store) && args[0].type.element!.bits > 1 && target.layout.isFragment(args[0]);
+}
+
+/** May a wider access here behave otherwise at the end of the range, and has the request not ruled that out? */
+export function needsLeave(pointer: Value, { settings, target }: Context): boolean {
+  return settings.bounds === "robust" && target.layout.mayStraddleBounds(pointer);
+}
+
 export function locate({ args: [pointer] }: Value, { target: { layout } }: Context): Address | null {
   // A buffer that needs a view merges only on the promise that its accesses stay within it.
   return addressOf(pointer, layout, layout.needsView(pointer));
@@ -57,9 +66,15 @@ function indexInView({ strides, offset }: Address, size: number, at: (value: Val
     const [value, constant] = withoutAddend(stride);
     // Where the stride is smaller than the unit, the index makes up the rest, and its remainder is part of the constant.
     const divisor = size / Math.min(alignmentOf(stride.bytes), size);
+    if (divisor > 1 && countsBytesCheaply(stride, value, size)) {
+      bytes -= Math.floor(stride.constant / divisor) * size;
+      return apply(Op.LShr, apply(Op.Mul, at(stride.index), stride.bytes), Math.log2(size));
+    }
     bytes -= Math.floor(constant / divisor) * divisor * stride.bytes;
     // Less what is added to it the index may be negative, and plus what is taken from it, past the sign bit.
-    const shift = constant > stride.constant || isNonNegative(value) ? Op.LShr : Op.AShr;
+    // The true index allows either shift. Neighbours share the signed one, but the other undoes a left shift with a mask.
+    const isUnsigned = constant > stride.constant || (constant === stride.constant && value.op === Op.Shl);
+    const shift = isUnsigned || isNonNegative(value) ? Op.LShr : Op.AShr;
     // No range reaches 4 GiB, so a wide index that lies between zero and the true one can be narrowed first.
     const operand = isNonNegative(value) && constant <= stride.constant ? resize(at(value)) : at(value);
     const shifted = resize(divisor > 1 ? apply(shift, operand, Math.log2(divisor)) : operand);
@@ -68,6 +83,15 @@ function indexInView({ strides, offset }: Address, size: number, at: (value: Val
   });
   if (bytes !== 0 || parts.length === 0) parts.push(constants.index(bytes / size));
   return parts.reduce((sum, part) => builder.emit(Op.Add, type, [sum, part]));
+}
+
+/**
+ * A driver cancels a shift down from bytes against its own shift up, but not one from any other unit. A multiple of a
+ * constant becomes a count of bytes by another constant, and cannot overflow while the access is in range.
+ */
+function countsBytesCheaply({ bytes, index }: Stride, { op, args }: Value, size: number): boolean {
+  const isMultiple = op === Op.Mul && args.some((arg) => arg.isConstant);
+  return bytes > 1 && size % bytes === 0 && index.type.bits === 32 && isMultiple;
 }
 
 /** Neighbours differ in what they add last, and can share the arithmetic on what they add it to. */
