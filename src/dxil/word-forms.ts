@@ -6,7 +6,7 @@ import type { Value } from "../ir/value.js";
 import { Inst } from "./codes.js";
 import { nameOf } from "./notes.js";
 import { byOpcode, Dx, FIRST_OPERAND, memoryAttributeOf, opcodeOf } from "./operations.js";
-import type { Program } from "./program.js";
+import { Callee, type Program } from "./program.js";
 
 const FORMS = byOpcode(WordForm.None, [
   ["31", WordForm.Count],
@@ -29,11 +29,19 @@ const REDUCTIONS = [
 
 export function wordFormOf(value: Value): WordForm {
   if (value.code === Inst.AtomicRmw || value.code === Inst.CompareExchange) return WordForm.Atomic;
+  if (takesLiterals(value)) return WordForm.Needless;
   const opcode = opcodeOf(value);
   if (opcode !== Dx.WaveActiveOp && opcode !== Dx.WavePrefixOp) return FORMS[opcode] ?? WordForm.None;
   const [kind, isUnsigned] = value.args.slice(FIRST_OPERAND + 1).map(constantIndex);
   const form = REDUCTIONS[kind]?.[isUnsigned] ?? WordForm.None;
   return opcode === Dx.WaveActiveOp || form === WordForm.Sum ? form : WordForm.None;
+}
+
+/** The size in a lifetime marker and the number of a vector's lane are `i64`, and need no shader flag. */
+function takesLiterals({ code, type, args }: Value): boolean {
+  const isMarker = code === Inst.Call && args[0].code === Callee.Intrinsic;
+  if (!isMarker && code !== Inst.ExtractElement && code !== Inst.InsertElement) return false;
+  return type.bits !== 64 && args.every((arg) => arg.type.bits !== 64 || arg.isConstant);
 }
 
 /** The same operation, in its `i32` overload. */

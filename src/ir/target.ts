@@ -12,6 +12,8 @@ export const enum WordForm {
   None,
   /** None, because other invocations must see both words change at once. */
   Atomic,
+  /** It needs none: its 64-bit operands are constants that the device never computes with. */
+  Needless,
   /** It takes or gives a vector of two words just as well. */
   TwoWords,
   /** It moves or combines the bits of several lanes, each bit by itself. */

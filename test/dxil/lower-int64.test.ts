@@ -39,6 +39,11 @@ const SHADERS = {
     `r = WaveReadLaneAt(a, w.x & 3) ^ WaveReadLaneFirst(b) ^ WaveActiveBitOr(a) ^ WaveActiveSum(a) ^ WavePrefixSum(b);
      r ^= WaveActiveMin(a) ^ uint64_t(WaveActiveMax(int64_t(b))) ^ uint64_t(WaveActiveAllEqual(a));`,
   ),
+  marked: lowered(
+    "r = a * b; if (w.x & 1) { uint t[6]; for (uint k = 0; k < 6; k++) t[k] = w.y + k; t[w.z % 6]++; r += t[w.w % 6]; }",
+    "",
+    "-T cs_6_6 -enable-lifetime-markers",
+  ),
   product: lowered("r = WaveActiveProduct(a);"),
   shared: lowered(
     "slots[id] = a; GroupMemoryBarrierWithGroupSync(); r = slots[w.x & 63];",
@@ -55,6 +60,12 @@ describeWith(["dxc", "llvm"], "int64=lower on DXIL", () => {
     expect(linesWith(result.after, /i64/)).toEqual([]);
     expect(result.report.featuresRemoved).toContain("Int64");
     if (name in RUNNABLE) for (const seed of [1, 2]) expectSameBytes(result, seed);
+  });
+
+  it("finds nothing in the way in a lifetime marker", () => {
+    const { after, report } = trial("marked");
+    expect(after).toContain("llvm.lifetime.start(i64");
+    expect(report).toMatchObject({ missed: [], featuresRemoved: ["Int64"] });
   });
 
   it.each([

@@ -62,6 +62,7 @@ export function findObstacles(substitutes: Substitutes, context: Context): Obsta
       for (let value = block.first; value !== null; value = value.next) {
         if (value.has(Flag.Debug) || !(isAffected(value) || value.args.some(isAffected))) continue;
         if (twoWords(context) === null && JOINING.includes(value.op)) continue;
+        if (value.op === Op.Opaque && target.wordForm(value) === WordForm.Needless) continue;
         if (!onlyHolds(value, context)) {
           const [why, hint] = whyItStays(value, context);
           note(value, `${target.describe(value)} ${why}`, hint);

@@ -18,7 +18,7 @@ type OnWord = (word: Word) => Value;
 
 export function hasWordForm(opaque: Value, { target }: Context): boolean {
   const form = target.wordForm(opaque);
-  if (form === WordForm.None || form === WordForm.Atomic || opaque.has(Flag.Decorated)) return false;
+  if (form <= WordForm.Needless || opaque.has(Flag.Decorated)) return false;
   const operands = opaque.args.filter(({ type }) => isWide(type));
   return form === WordForm.TwoWords || operands.length === (form === WordForm.MultiplyAdd ? 3 : 1);
 }
