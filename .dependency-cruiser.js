@@ -14,7 +14,7 @@ const serviceLayers = {
   jobs: engineApi,
   http: ["jobs", ...engineApi],
   cli: ["http", "jobs", ...engineApi],
-  dashboard: [],
+  dashboard: ["http", "engine"],
 };
 const layers = { ...engineLayers, ...serviceLayers };
 
@@ -45,14 +45,20 @@ const rules = [
     to: { path: "node_modules/", pathNot: "node_modules/(zod|fastest-levenshtein)/" },
   },
   {
+    name: "dashboard-takes-only-types",
+    comment: "It runs in a browser, and reaches the server over HTTP",
+    from: { path: within(["dashboard"]) },
+    to: { path: "^src/", pathNot: within(["dashboard"]), dependencyTypesNot: ["type-only"] },
+  },
+  {
     name: "no-runtime-cycle",
     from: {},
     to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
   },
   {
     name: "installed-for-users",
-    comment: "What the product imports is listed under dependencies",
-    from: {},
+    comment: "What the product imports is listed under dependencies, unless it is bundled",
+    from: { pathNot: within(["dashboard"]) },
     to: { dependencyTypes: ["npm-dev", "npm-no-pkg"], dependencyTypesNot: ["type-only"] },
   },
   { name: "resolvable", from: {}, to: { couldNotResolve: true } },

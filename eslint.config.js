@@ -1,5 +1,6 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
+import hooks from "eslint-plugin-react-hooks";
 import ts from "typescript-eslint";
 
 export default defineConfig(
@@ -15,12 +16,12 @@ export default defineConfig(
     },
   },
   {
-    files: ["{src,test}/**/*.ts"],
+    files: ["{src,test}/**/*.{ts,tsx}"],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: { "@typescript-eslint/no-floating-promises": "error" },
   },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.{ts,tsx}"],
     extends: [ts.configs.recommendedTypeCheckedOnly],
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
@@ -29,6 +30,22 @@ export default defineConfig(
       "@typescript-eslint/no-unsafe-enum-assignment": "off",
       // Fastify plugins, and the embedded forms of asynchronous interfaces, are async with nothing to await.
       "@typescript-eslint/require-await": "off",
+    },
+  },
+  {
+    files: ["src/dashboard/**/*.{ts,tsx}"],
+    plugins: { "react-hooks": hooks },
+    rules: {
+      "react-hooks/rules-of-hooks": "error",
+      "react-hooks/exhaustive-deps": "error",
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector:
+            ":matches(Identifier, JSXIdentifier)[name=/^(dangerouslySetInner|inner|outer|insertAdjacent)HTML$/]",
+          message: "Names from modules and files are shown as text, never as markup.",
+        },
+      ],
     },
   },
   {

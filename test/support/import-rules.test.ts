@@ -20,6 +20,7 @@ const project: [file: string, imports: string, broken?: string][] = [
   ["stray/file", "../ir/errors.js", "unknown-layer"],
   ["spirv/files", "node:fs/promises", "engine-does-no-io"],
   ["engine/served", "fastify", "library-loads-no-server-code"],
+  ["dashboard/fat", "../engine/index.js", "dashboard-takes-only-types"],
   ["http/tested", "supertest", "installed-for-users"],
   ["http/lost", "./nowhere.js", "resolvable"],
   ["jobs/circle", "./circle.js", "no-runtime-cycle"],

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import files from "@fastify/static";
 import type { FastifyPluginAsync } from "fastify";
-import { z } from "zod";
 import { engineVersion, passCatalogue } from "../../engine/index.js";
-import { optionsSchema } from "../../engine/options-schema.js";
+import { type OptionField, optionFields } from "../../engine/options.js";
 import { compiledRoot } from "../../jobs/engine-build.js";
 
 const root = join(compiledRoot, "dashboard");
@@ -20,20 +19,13 @@ const policy = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-/** One option, in the words of JSON Schema. */
-export interface OptionSchema {
-  type: "string" | "boolean" | "array" | "object";
-  enum?: string[];
-  items?: { enum: string[] };
-  default?: unknown;
-  description?: string;
-}
+export type OptionFacts = Omit<OptionField, "resolve"> & { name: string };
 
 /** What the page needs to know of the server that sent it. */
 export interface ServerFacts {
   version: string;
   hasQueueView: boolean;
-  options: Record<string, OptionSchema>;
+  options: OptionFacts[];
   passes: readonly { name: string; summary: string }[];
 }
 
@@ -57,7 +49,7 @@ export const dashboardRoutes: FastifyPluginAsync = async (app) => {
   app.get("/dashboard.json", hidden, (): ServerFacts => ({
     version: engineVersion,
     hasQueueView: app.hasRoute({ method: "GET", url: "/queue" }),
-    options: z.toJSONSchema(optionsSchema).properties as ServerFacts["options"],
+    options: Object.entries(optionFields).map(([name, field]) => ({ name, ...field })),
     passes: passCatalogue,
   }));
 };
