@@ -1,6 +1,7 @@
 // The shape of an analysis. docs/analysis.md explains each field.
 import { z } from "zod";
-import { INSTRUCTION_CLASSES } from "../analysis/classes.js";
+import { INSTRUCTION_CLASSES, MEMORY_SPACES } from "../ir/inspection.js";
+import { BINDING_KINDS } from "../ir/reflection.js";
 import { FINDING_RULE_IDS } from "./finding-rules.js";
 import { optionsSchema } from "./options-schema.js";
 
@@ -58,19 +59,7 @@ const entryPoint = z.object({
 });
 
 const binding = typed.extend({
-  kind: z.enum([
-    "uniform-buffer",
-    "storage-buffer",
-    "uniform-texel-buffer",
-    "storage-texel-buffer",
-    "sampled-image",
-    "storage-image",
-    "combined-image-sampler",
-    "sampler",
-    "input-attachment",
-    "acceleration-structure",
-    "other",
-  ]),
+  kind: z.enum(BINDING_KINDS),
   set: count.optional().describe("The descriptor set, or DXIL's register space"),
   binding: count.optional().describe("The binding, or DXIL's first register"),
   register: z.string().optional().describe("DXIL: such as `t3` or `b0`"),
@@ -116,7 +105,13 @@ const feature = z.object({
   kind: z.enum(["version", "capability", "extension", "flag"]),
   requires: z
     .array(z.string())
-    .describe("In Vulkan's or Direct3D 12's terms. Any one will do; empty if every device has it."),
+    .describe(
+      "In Vulkan's or Direct3D 12's terms. Any one will do; empty if every device has it, or the API has no name for it.",
+    ),
+  providedBy: z
+    .array(z.string())
+    .optional()
+    .describe("The Vulkan versions and extensions that define what it requires"),
   used: z.boolean().optional().describe("False if it is declared and nothing needs it; absent if that is not known"),
   demands: count.describe("How many declarations and instructions demand it"),
   demandedBy: z.array(place.extend({ what: z.string() })).describe("The first few of them"),
@@ -135,9 +130,9 @@ const metrics = z.object({
   ),
   memory: z.array(
     z.object({
-      space: z.enum(["buffer", "shared", "constant", "output", "private", "other"]),
+      space: z.enum(MEMORY_SPACES),
       access: z.enum(["load", "store", "atomic"]),
-      bytes: count.describe("The width of each access; 0 if the type has no size"),
+      bytes: count.describe("The width of each access"),
       count,
     }),
   ),
@@ -159,7 +154,7 @@ const finding = place.extend({
   instruction: instructionText,
   count: count.describe("How many like it there are at this place"),
   fixable: z.boolean().describe("Optimizing with these options mends it"),
-  instructionsSaved: z.int().optional().describe("By mending it"),
+  instructionsSaved: count.optional().describe("By mending it, if that removes any"),
 });
 
 export const analysisSchema = z.object({
@@ -183,6 +178,7 @@ export const analysisReportSchema = z.object({
       rewrites: count,
       featuresRemoved: z.array(z.string()),
       estimatedCost: z.number().optional(),
+      verdict: z.enum(["agrees", "differs", "inconclusive"]).optional().describe("With `verify=true`"),
       unchanged: z.string().optional().describe("Why the module cannot be optimized"),
     })
     .describe("What `optimize` gives with the same options"),

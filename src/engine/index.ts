@@ -5,6 +5,7 @@ export { ShaderoptError, type ErrorCode, type ErrorPlace } from "../ir/errors.js
 export { MAX_MODULE_BYTES as maxModuleBytes } from "../ir/limits.js";
 export { passCatalogue } from "../passes/registry.js";
 export type { Analysis, AnalysisReport, Finding } from "./analysis-report.js";
+export { analyze } from "./analyze.js";
 export { findingRules, type FindingRule, type FindingRuleId } from "./finding-rules.js";
 export { detectFormat, type Format } from "./formats.js";
 export { optimize, type Result } from "./optimize.js";

@@ -67,6 +67,7 @@ export class Context {
 
   /** Reports a rewrite. `before` must still read as it did, and erased instructions do. */
   rewrote(rule: string, before: readonly Value[], after: readonly Value[] = NOTHING): void {
+    this.remarks.witness?.rewrote(this.tally, rule, this.func, before, before.filter(({ block }) => block).length);
     if (this.remarks.count(this.tally, rule)) this.remarks.list(this.tally, rule, this.func, before, after);
   }
 
@@ -75,6 +76,7 @@ export class Context {
     const listed =
       this.remarks.count(this.tally, rule) && this.remarks.list(this.tally, rule, this.func, before, NOTHING);
     const after = change();
+    this.remarks.witness?.rewrote(this.tally, rule, this.func, before, 0);
     if (listed) listed.after = this.remarks.lines(after);
   }
 
@@ -95,6 +97,7 @@ export class Context {
     if (built.length > 0 && built[built.length - 1] === replacement) inheritPrecision(old, replacement);
     substitute(old, replacement);
     const erased = eraseWithOperands(old);
+    this.remarks.witness?.rewrote(this.tally, rule, this.func, erased, 0);
     if (this.remarks.count(this.tally, rule)) {
       const after = built.filter((value) => !value.has(Flag.Erased));
       this.remarks.list(this.tally, rule, this.func, erased.reverse(), after.length > 0 ? after : [replacement]);

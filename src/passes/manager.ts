@@ -9,7 +9,7 @@ import { pruneBlocks } from "./flow/prune.js";
 import { inline, willBeMoved } from "./inline/index.js";
 import { Change, type FunctionPass, type ModulePass, type Pass } from "./pass.js";
 import { Peepholes, type Pipeline } from "./pipeline.js";
-import { Remarks, Tally } from "./remarks.js";
+import { Remarks, Tally, type Witness } from "./remarks.js";
 import { Sweep } from "./sweep.js";
 
 /** A function rarely needs more than three. Each further one can unroll one more level of a loop nest. */
@@ -20,6 +20,7 @@ export interface Plan {
   readonly settings: Settings;
   readonly allow: readonly Grantable[];
   readonly listAll: boolean;
+  readonly witness?: Witness;
   /** Verify after every pass. It is slow, and tells which pass is at fault. */
   readonly paranoid: boolean;
 }
@@ -37,7 +38,7 @@ export class PassManager {
     private readonly module: Module,
     private readonly plan: Plan,
   ) {
-    this.context = new Context(module, plan.settings, new Remarks(module, plan.listAll));
+    this.context = new Context(module, plan.settings, new Remarks(module, plan.listAll, plan.witness));
     module.target.allow(plan.allow);
   }
 

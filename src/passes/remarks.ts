@@ -47,6 +47,13 @@ export class Tally {
   }
 }
 
+/** Hears of every rewrite and every miss, however few the report lists. */
+export interface Witness {
+  /** `before` begins with the instruction that was replaced. `pending` of them are still to be erased. */
+  rewrote(tally: Tally, rule: string, func: Func | null, before: readonly Value[], pending: number): void;
+  missed(tally: Tally, func: Func | null, value: Value, reason: string, hint: string): void;
+}
+
 const SUMMARY_ENTRIES = 100;
 const MAX_LINES = 12;
 
@@ -63,6 +70,7 @@ export class Remarks {
   constructor(
     private readonly module: Module,
     listAll: boolean,
+    readonly witness?: Witness,
   ) {
     this.limit = listAll ? Infinity : SUMMARY_ENTRIES;
   }
@@ -87,8 +95,10 @@ export class Remarks {
 
   /** Passes run many times, and each miss is told once. */
   miss(tally: Tally, func: Func | null, value: Value, reason: string, hint: string): void {
-    if (this.missed.length >= this.limit || this.missedAlready.get(value) === reason) return;
+    if (this.missedAlready.get(value) === reason) return;
     this.missedAlready.set(value, reason);
+    this.witness?.missed(tally, func, value, reason, hint);
+    if (this.missed.length >= this.limit) return;
     const instruction = this.module.target.describe(value);
     this.missed.push(this.locate({ pass: tally.name, reason, hint, instruction }, func, value));
   }
