@@ -1,5 +1,5 @@
 // What a pool process runs: bytes in, bytes out.
-import { disassemble, optimize, type Report, ShaderoptError } from "../../engine/index.js";
+import { analyze, disassemble, optimize, type Report, ShaderoptError } from "../../engine/index.js";
 import { engineBuild } from "../engine-build.js";
 import { type Failure, failureOf } from "../errors.js";
 import type { PassSavings } from "../history.js";
@@ -34,8 +34,11 @@ async function perform(task: Task<Uint8Array>): Promise<Product> {
       const summary = summarize(report, report.output, report.rewrites.length + report.rewritesOmitted);
       return { build, outputs: { module, report: Buffer.from(JSON.stringify(report)) }, summary, passes };
     }
-    case "analyze":
-      throw new Error("This engine cannot analyze yet");
+    case "analyze": {
+      const report = analyze(input, task.options);
+      const summary = summarize(report, report.optimized, report.optimized.rewrites);
+      return { build, outputs: { report: Buffer.from(JSON.stringify(report)) }, summary };
+    }
     case "diff": {
       const { unifiedDiff } = await import("./diff.js");
       const diff = unifiedDiff(disassemble(input), disassemble(task.inputs[1]), task.context);
