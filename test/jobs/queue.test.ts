@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { expect, it, vi } from "vitest";
 import { type Job, jobPath, type JobRef } from "../../src/jobs/job.js";
 import type { JobQueue } from "../../src/jobs/queue.js";
@@ -204,6 +205,19 @@ describeForms("the job queue", [], (form) => {
       undefined,
     ]);
     expect(await queue.counts()).toEqual({ stored: 0, unfinished: 0 });
+  });
+
+  it("never counts an item twice, whenever its batch is read", async () => {
+    const queue = await emptyQueue();
+    const { batch, items } = newBatch(Array.from({ length: 30 }, (_, i) => String(i % 3)));
+    await queue.addBatch(batch, items);
+    queue.work(async () => success("a"), 3);
+    for (let done = false; !done; await setImmediate()) {
+      const { tally, finishedAt } = (await queue.getBatch(batch))!;
+      expect((tally.running ?? 0) + (tally.succeeded ?? 0)).toBeLessThanOrEqual(30);
+      done = finishedAt !== undefined;
+    }
+    expect((await queue.get(items)).map(({ state }) => state)).toEqual(items.map(() => "succeeded"));
   });
 
   it("runs every single job ahead of a batch, even one that joins an item", async () => {

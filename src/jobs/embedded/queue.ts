@@ -53,13 +53,18 @@ export class EmbeddedQueue implements JobQueue {
     return this.#insert(items, batch);
   }
 
-  async getBatch(ref: JobRef): Promise<BatchProgress | undefined> {
-    const batch = this.#records.getBatch(jobPath(ref));
-    return batch && this.#withRunning(batch);
+  // Batches are read in turn: within a change, a tally is stored while its items still seem to be running.
+  getBatch(ref: JobRef): Promise<BatchProgress | undefined> {
+    return this.#changes.add(async () => {
+      const batch = this.#records.getBatch(jobPath(ref));
+      return batch && this.#withRunning(batch);
+    });
   }
 
-  async listBatches(project: string, limit: number, before?: string): Promise<BatchProgress[]> {
-    return (await this.#records.listBatches(project, limit, before)).map((batch) => this.#withRunning(batch));
+  listBatches(project: string, limit: number, before?: string): Promise<BatchProgress[]> {
+    return this.#changes.add(async () =>
+      (await this.#records.listBatches(project, limit, before)).map((batch) => this.#withRunning(batch)),
+    );
   }
 
   removeBatch(ref: JobRef): Promise<void> {
