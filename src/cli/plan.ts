@@ -1,12 +1,10 @@
-import { readdirSync, type Stats, statSync } from "node:fs";
-import { basename, join, resolve, sep } from "node:path";
-import { messageOf, UsageError } from "./exit.js";
+// Decides where each optimized module goes.
+import { join, sep } from "node:path";
+import { blamingUsage, UsageError } from "./exit.js";
+import { findInputs, type Input, isFolder } from "./inputs.js";
+import { print } from "./terminal.js";
 
-/** What a folder is searched for. A file that is named outright may be called anything. */
-const extensions = [".spv", ".spirv", ".dxil"];
-
-export interface Item {
-  input: string;
+export interface Item extends Input {
   output: string;
 }
 
@@ -16,53 +14,43 @@ export interface Plan {
   single: boolean;
 }
 
-function stat(path: string): Stats | undefined {
-  return statSync(path, { throwIfNoEntry: false });
+const assemblyExtension = /\.spvasm$/i;
+
+function binaryName(path: string): string {
+  return path.replace(assemblyExtension, ".spv");
 }
 
-/** The modules under a folder, relative to it. Links to folders are not followed, as they may form a cycle. */
-function modulesIn(folder: string, outputFolder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (!entry.isDirectory())
-      return extensions.some((end) => entry.name.toLowerCase().endsWith(end)) ? [entry.name] : [];
-    // The outputs of an earlier run are not inputs.
-    return resolve(path) === outputFolder ? [] : modulesIn(path, outputFolder).map((name) => join(entry.name, name));
+/** Assembly beside a binary of the same name is most often that binary's listing, and both would have one output. */
+function withoutListings(inputs: Input[]): Input[] {
+  const paths = new Set(inputs.map(({ path }) => path));
+  return inputs.filter(({ path }) => {
+    const isListing = assemblyExtension.test(path) && paths.has(binaryName(path));
+    if (isListing) print(`warning: ${path} is left out in favour of ${binaryName(path)}`);
+    return !isListing;
   });
 }
 
-function itemsOf(input: string, output: string): Item[] {
-  if (!stat(input)?.isDirectory()) return [{ input, output: join(output, basename(input)) }];
-  const names = modulesIn(input, resolve(output)).sort();
-  if (names.length === 0)
-    throw new UsageError(
-      `${input} holds no ${new Intl.ListFormat("en", { type: "disjunction" }).format(extensions)} files`,
-    );
-  return names.map((name) => ({ input: join(input, name), output: join(output, name) }));
-}
+function plan(paths: string[], output: string): Plan {
+  const inputs = findInputs(paths, output);
+  const single = paths.length === 1 && !isFolder(paths[0]);
+  const intoFolder = isFolder(output) ?? (!single || output.endsWith("/") || output.endsWith(sep));
+  if (!intoFolder) {
+    if (!single) throw new UsageError(`${output} is a file, and several modules need a folder`);
+    if (assemblyExtension.test(output)) throw new UsageError(`The output is a binary: name it ${binaryName(output)}`);
+    return { items: [{ ...inputs[0], output }], single };
+  }
 
-function plan(inputs: string[], output: string): Plan {
-  for (const input of inputs) if (!stat(input)) throw new UsageError(`${input} does not exist`);
-  const single = inputs.length === 1 && !stat(inputs[0])?.isDirectory();
-  const intoFolder = stat(output)?.isDirectory() ?? (!single || output.endsWith("/") || output.endsWith(sep));
-  if (single && !intoFolder) return { items: [{ input: inputs[0], output }], single };
-  if (!intoFolder) throw new UsageError(`${output} is a file, and several modules need a folder`);
-
-  const items = inputs.flatMap((input) => itemsOf(input, output));
+  const items = withoutListings(inputs).map((input) => ({ ...input, output: join(output, binaryName(input.name)) }));
   const sources = new Map<string, string>();
   for (const item of items) {
     const rival = sources.get(item.output);
-    if (rival) throw new UsageError(`${rival} and ${item.input} would both be written to ${item.output}`);
-    sources.set(item.output, item.input);
+    if (rival) throw new UsageError(`${rival} and ${item.path} would both be written to ${item.output}`);
+    sources.set(item.output, item.path);
   }
   return { items, single };
 }
 
 /** Pairs each module that the arguments name with its output path, mirroring folders. */
-export function planOutputs(inputs: string[], output: string): Plan {
-  try {
-    return plan(inputs, output);
-  } catch (error) {
-    throw new UsageError(messageOf(error), { cause: error });
-  }
+export function planOutputs(paths: string[], output: string): Plan {
+  return blamingUsage(() => plan(paths, output));
 }

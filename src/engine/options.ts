@@ -6,11 +6,14 @@ import { ShaderoptError } from "../ir/errors.js";
 import { GRANTABLE } from "../ir/target.js";
 import { selectablePasses } from "../passes/registry.js";
 
+export function nearestName(given: unknown, valid: readonly string[]): string {
+  return closest(String(given).slice(0, 100), valid);
+}
+
 /** The complaint about a name that is not among `valid`, with the nearest one. */
 export function unknownName(what: string, given: unknown, valid: readonly string[]): string {
-  const nearest = closest(String(given).slice(0, 100), valid);
   const shown = typeof given === "bigint" ? given : JSON.stringify(given);
-  return `Unknown ${what} ${shown}. Did you mean "${nearest}"? Valid: ${valid.join(", ")}.`;
+  return `Unknown ${what} ${shown}. Did you mean "${nearestName(given, valid)}"? Valid: ${valid.join(", ")}.`;
 }
 
 export interface OptionField<T = unknown> {

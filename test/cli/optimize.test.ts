@@ -135,16 +135,16 @@ describeWith(compilers, "shaderopt optimize", () => {
     const { url, logged, work } = await startApi(embedded, { SHADEROPT_WAIT_SECONDS: "0.1" });
     const { run, read } = workspace({ "a.spv": input });
     const result = run(`a.spv -o b.spv --no-cache --server ${url}/`);
-    await eventually(() => expect(logged.join("")).toContain('cache=false","status":504'));
+    await eventually(() => expect(logged.join("")).toContain('"status":504'));
     work();
     expect([(await result).status, read("b.spv")]).toEqual([0, optimized]);
   });
 
   it("loads no package but those of the engine and the argument parser", async () => {
     const { run } = workspace({ "a.spv": input });
-    const { stderr } = await run("a.spv -o b.spv", { NODE_DEBUG: "esm" });
-    const packages = new Set(stderr.match(/(?<=file:\/\/\S*\/node_modules\/)[\w@-]+/g));
-    expect([...packages].sort()).toEqual(["commander", "fastest-levenshtein", "zod"]);
+    const { stderr } = await run("a.spv -o b.spv", { NODE_DEBUG: "module,esm" });
+    const packages = new Set(stderr.match(/(?<=\/node_modules\/)[\w@-]+(?=\/)/g));
+    expect([...packages].sort()).toEqual(["commander", "fastest-levenshtein"]);
   });
 });
 

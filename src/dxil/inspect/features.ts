@@ -11,7 +11,7 @@ import { Resources, Shape } from "../resources.js";
 
 /** Each flag's name, its bit among the shader flags and in `SFI0`, and what `CheckFeatureSupport` must answer. */
 // prettier-ignore
-const FLAGS: readonly (readonly [name: string, flag: number, info: number, requires?: string])[] = [
+export const FLAGS: readonly (readonly [name: string, flag: number, info: number, requires?: string])[] = [
   ["Doubles", 2, 0, "DoublePrecisionFloatShaderOps"],
   ["UavsAtEveryStage", 16, 2],
   ["64Uavs", 15, 3, "D3D_FEATURE_LEVEL_11_1"],

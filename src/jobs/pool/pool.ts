@@ -5,6 +5,7 @@ import { compiledRoot } from "../engine-build.js";
 import { ServiceError } from "../errors.js";
 import type { Task } from "../job.js";
 import type { Answer, Product } from "./child.js";
+import { engineV8Flags } from "./v8-flags.js";
 
 export interface PoolSettings {
   workers: number;
@@ -27,8 +28,7 @@ export class EnginePool {
       serialization: "advanced",
       minThreads: settings.workers,
       maxThreads: settings.workers,
-      // Most modules then live and die within one young generation, and are never copied.
-      execArgv: [`--max-old-space-size=${settings.jobMemoryMb}`, "--max-semi-space-size=64"],
+      execArgv: [`--max-old-space-size=${settings.jobMemoryMb}`, ...engineV8Flags],
     });
     this.#pool.on("error", (err: unknown) => log.warn({ err }, "An idle engine process died"));
   }

@@ -1,0 +1,4 @@
+// What an engine process runs.
+import { loadBundle } from "../bundle.js";
+
+loadBundle().answerErrands();

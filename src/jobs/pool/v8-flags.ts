@@ -1,0 +1,7 @@
+/** How V8 runs a process that does nothing but run the engine. */
+export const engineV8Flags = [
+  // Most modules then live and die within one young generation, and are never copied.
+  "--max-semi-space-size=64",
+  // With V8's own budget of 920 bytes, compiling the engine takes longer than running it on a thousand modules.
+  "--max-inlined-bytecode-size-cumulative=150",
+];
