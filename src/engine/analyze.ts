@@ -93,12 +93,14 @@ export class Study {
     if (unchanged === undefined) return this.evidence.findings(code, undefined);
     // Debug information may be all that kept the passes from running.
     const evidence = new Evidence();
-    attempt(
+    const stripped = attempt(
       this.source,
       { ...this.options, strip: "debug", verify: false, onError: "original", detail: "summary" },
       evidence,
     );
-    return evidence.findings(code, missed.at(0)?.hint ?? unchanged);
+    const hint = missed.at(0)?.hint ?? unchanged;
+    const within = stripped.account.unchanged === undefined ? savings(this.source, stripped) : [];
+    return [...within.map((saving) => ({ ...saving, fixable: false, hint })), ...evidence.findings(code, hint)];
   }
 }
 

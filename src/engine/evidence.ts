@@ -1,4 +1,4 @@
-// Turns what the passes do, and fail to do, into findings. Nothing here looks for a pattern itself.
+// Turns what the passes do, and fail to do, into findings. Nothing here searches the code.
 import type { Func } from "../ir/function.js";
 import { Places, type Code } from "../ir/inspection.js";
 import { Op } from "../ir/op.js";
@@ -26,6 +26,7 @@ const READINGS: Record<string, Reading | null | undefined> = {
   "narrow-int64 widening-multiply": ["emulated-wide-multiply", "A 64-bit multiply stands in for a 32-bit wide one."],
   "shorten-conversions": CONVERSIONS,
   "shorten-conversions through-word": null,
+  "simplify-algebra": REPACKING,
   "repack-bits": REPACKING,
   "repack-bits cancel": [
     "redundant-repacking",
@@ -60,6 +61,15 @@ const isAuthored = ({ origin, code }: Value): boolean => origin !== 0 || code !=
 /** SPIR-V's casts between signed and unsigned cost nothing, and compilers scatter them. */
 const onlyRetags = ({ op, type, args }: Value): boolean => op === Op.Bitcast && type.bits === args[0].type.bits;
 
+/** The algebraic rules get to the simplest repacking first. They do much else, which is no fault of the author's. */
+function movesFields(chain: readonly Value[]): boolean {
+  const isShift = ({ op, args }: Value): boolean => op >= Op.Shl && op <= Op.AShr && args[1].isConstant;
+  const isMask = ({ op, args }: Value): boolean => op === Op.And && args[1].isConstant;
+  return (
+    chain.length > 1 && chain.some(isShift) && chain.every((each) => isShift(each) || isMask(each) || each.op === Op.Or)
+  );
+}
+
 export class Evidence implements Witness {
   private readonly events: Event[] = [];
   /** By pass: how much of what it has saved belongs to earlier rewrites. */
@@ -76,6 +86,7 @@ export class Evidence implements Witness {
     // Any function pass may be the one to prune a block.
     const authored = before.filter((value) => isAuthored(value) && !value.isTerminator);
     if (reading === null || authored.length === 0 || authored.every(onlyRetags)) return;
+    if (tally.name === "simplify-algebra" && !(saved > 0 && movesFields(authored))) return;
     const culprit = authored.find(({ origin }) => origin !== 0) ?? authored[0];
     this.note(reading === CONVERSIONS && before[0].op === Op.Bitcast ? REPACKING : reading, func, culprit, saved);
   }

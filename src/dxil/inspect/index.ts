@@ -20,7 +20,11 @@ import { flagsInInfo, flagsOf, shaderModel } from "./features.js";
 import { adoptLocations, sourceLine } from "./locations.js";
 import { reflect, STAGES } from "./reflect.js";
 
-const read = (bitcode: Span): Program => readProgram(parseBitstream(bitcode));
+function read(bitcode: Span): Program {
+  const program = readProgram(parseBitstream(bitcode));
+  program.module.target = new DxilTarget(program, 0);
+  return program;
+}
 
 /** The module must be one that `DxilSource` has read, or has called unsupported. */
 export function inspectDxil(input: Uint8Array): Inspection {
@@ -35,7 +39,6 @@ export function inspectDxil(input: Uint8Array): Inspection {
     if (!(error instanceof UnsupportedModule)) throw error;
     return inspectContainer(parts, error.message);
   }
-  program.module.target = new DxilTarget(program, 0);
 
   const gaps: string[] = [];
   /** The shader runs without these parts, so a damaged one is no reason to refuse it. */

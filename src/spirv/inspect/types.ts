@@ -41,15 +41,7 @@ export class ReflectedTypes {
     private readonly defaults: Defaults,
   ) {
     // Members come before their struct, so one sweep does it.
-    for (const at of outline.all(Spv.OpTypeStruct)) {
-      const ends = this.members(at).map(
-        ([type, notes]) => (notes.get(Decoration.Offset) ?? NaN) + this.sizeOf(type, notes),
-      );
-      this.sizes.set(
-        at,
-        ends.reduce((a, b) => Math.max(a, b), 0),
-      );
-    }
+    for (const at of outline.all(Spv.OpTypeStruct)) this.sizes.set(at, this.endOf(at));
   }
 
   describe(type: number, pointers = 0): Omit<Typed, "name"> {
@@ -129,6 +121,17 @@ export class ReflectedTypes {
       default:
         return this.scalarSize(type);
     }
+  }
+
+  /** That of the member which lies last. HLSL may put it inside the padding that ends an array or a matrix. */
+  private endOf(struct: number): number {
+    let [last, end] = [0, 0];
+    for (const [type, notes] of this.members(struct)) {
+      const offset = notes.get(Decoration.Offset);
+      if (offset === undefined) return NaN;
+      if (offset >= last) [last, end] = [offset, offset + this.sizeOf(type, notes)];
+    }
+    return end;
   }
 
   private scalarSize(type: number): number {

@@ -48,6 +48,9 @@ export class UnlistedDemands {
     const opcode = outline.opcode(at);
     if (spec.declaresType) return this.visitType(at, need);
 
+    // Its users say more.
+    if (opcode >= Spv.OpConstant && opcode <= Spv.OpConstantNull) return;
+
     const operandType = (offset: number): number => outline.typeOf(outline.operand(at, offset));
     const op: Op = opOfCore[opcode] ?? Op.Opaque;
     // A comparison or a conversion computes with its operand's type too.
