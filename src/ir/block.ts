@@ -1,6 +1,7 @@
 import type { Bits } from "./bits.js";
 import { Flag } from "./flags.js";
 import type { Func } from "./function.js";
+import { emptyList } from "./lists.js";
 import { Op } from "./op.js";
 import { NO_LITERALS, type Annotation, type Location, type Value } from "./value.js";
 
@@ -27,7 +28,18 @@ export function selectionHeader(merge: Block): Header {
   return { merge, continueTarget: null, loopHint: LoopHint.None, dontFlatten: false, literals: NO_LITERALS };
 }
 
-const NO_CASES: readonly Bits[] = [];
+/** The same hints, for other blocks. Written out, since a spread would give it a layout of its own. */
+export function movedHeader(header: Header, merge: Block, continueTarget: Block | null): Header {
+  return {
+    merge,
+    continueTarget,
+    loopHint: header.loopHint,
+    dontFlatten: header.dontFlatten,
+    literals: header.literals,
+  };
+}
+
+export const NO_CASES: readonly Bits[] = [];
 
 export class Block {
   first: Value | null = null;
@@ -35,9 +47,9 @@ export class Block {
   /** How many instructions it has. */
   size = 0;
   /** The terminator's targets in its own order, with repeats. */
-  successors: Block[] = [];
+  successors = emptyList<Block>();
   /** Each once. Phi operands are in this order. */
-  predecessors: Block[] = [];
+  predecessors = emptyList<Block>();
   /** A switch's values, for each successor after the default. */
   cases: readonly Bits[] = NO_CASES;
   header: Header | null = null;

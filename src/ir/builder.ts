@@ -2,12 +2,13 @@ import type { Block } from "./block.js";
 import type { Constants } from "./constants.js";
 import { Flag } from "./flags.js";
 import type { Func } from "./function.js";
+import { listOfIndices } from "./lists.js";
 import type { Module } from "./module.js";
 import { Op } from "./op.js";
 import type { Type, Types } from "./types.js";
 import { NO_LITERALS, type Location, type Value } from "./value.js";
 
-const SINGLE_INDICES = Array.from({ length: 16 }, (_, index): readonly number[] => [index]);
+const SINGLE_INDICES = Array.from({ length: 16 }, (_, index): readonly number[] => listOfIndices([index]));
 
 /** The path to one part. The common ones are shared. */
 export function pathTo(index: number): readonly number[] {
@@ -56,7 +57,7 @@ export class Builder {
 
   emit(op: Op, type: Type, args: Value[], literals: readonly number[] = NO_LITERALS): Value {
     const value = this.module.create(op, type, args);
-    value.literals = literals;
+    if (literals.length > 0) value.literals = op === Op.Shuffle ? listOfIndices(literals) : literals;
     return this.insert(value);
   }
 

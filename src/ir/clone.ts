@@ -1,5 +1,6 @@
-import type { Block } from "./block.js";
+import { movedHeader, type Block } from "./block.js";
 import type { Func } from "./function.js";
+import { listOf } from "./lists.js";
 import { Op } from "./op.js";
 import { freshMark, type Value } from "./value.js";
 
@@ -32,16 +33,12 @@ export class Cloner {
     const phis: Value[] = [];
     blocks.forEach((block, i) => {
       const copy = copies[i];
-      copy.successors = block.successors.map((next) => this.block(next));
-      copy.predecessors = i === 0 ? [] : block.predecessors.map((previous) => this.block(previous));
+      copy.successors = listOf(block.successors.map((next) => this.block(next)));
+      if (i > 0) copy.predecessors = listOf(block.predecessors.map((previous) => this.block(previous)));
       copy.cases = block.cases;
       if (block.header !== null) {
         const { merge, continueTarget } = block.header;
-        copy.header = {
-          ...block.header,
-          merge: this.block(merge),
-          continueTarget: continueTarget && this.block(continueTarget),
-        };
+        copy.header = movedHeader(block.header, this.block(merge), continueTarget && this.block(continueTarget));
       }
       for (let value: Value | null = i === 0 ? block.body : block.first; value !== null; value = value.next) {
         if (value.op === Op.Phi) phis.push(value);
@@ -54,8 +51,6 @@ export class Cloner {
   }
 
   private argsOf({ args }: Value): Value[] {
-    const mapped = args.slice();
-    for (let i = 0; i < args.length; i++) mapped[i] = this.value(args[i]);
-    return mapped;
+    return args.map((arg) => this.value(arg));
   }
 }

@@ -1,5 +1,6 @@
 // Edits of the control-flow graph. Each keeps predecessors and phis in step with successors.
-import type { Block } from "./block.js";
+import { NO_CASES, type Block } from "./block.js";
+import { emptyList, listOf } from "./lists.js";
 import { Op } from "./op.js";
 import { sameValue, type Value } from "./value.js";
 
@@ -34,7 +35,7 @@ export function setSuccessors(block: Block, successors: Block[], incoming: Incom
   const [before, after] = [new Set(block.successors), new Set(successors)];
   for (const next of after) if (!before.has(next)) addPredecessor(next, block, incoming);
   for (const next of before) if (!after.has(next)) removePredecessor(next, block);
-  block.successors = successors;
+  block.successors = listOf(successors);
   block.func.flowChanged();
 }
 
@@ -46,7 +47,7 @@ export function terminate(block: Block, op: Op, args: Value[], successors: Block
   terminator.location = old?.location ?? null;
   if (old?.isTerminator) old.erase();
   block.insert(terminator, null);
-  block.cases = [];
+  block.cases = NO_CASES;
   setSuccessors(block, successors, incoming);
 }
 
@@ -63,7 +64,7 @@ export function redirect(block: Block, from: Block, to: Block, incoming?: Incomi
 function moveExits(from: Block, to: Block): void {
   to.successors = from.successors;
   to.cases = from.cases;
-  from.successors = [];
+  from.successors = emptyList();
   for (const { predecessors } of to.successors) {
     const index = predecessors.lastIndexOf(from);
     if (index >= 0) predecessors[index] = to;
@@ -103,7 +104,7 @@ export function absorbSuccessor(block: Block): void {
     }
   }
   block.header ??= next.header;
-  next.predecessors = [];
+  next.predecessors = emptyList();
   moveExits(next, block);
 }
 

@@ -5,7 +5,7 @@ import { analyzeFlow, type Flow } from "./flow.js";
 import type { Module } from "./module.js";
 import { Op } from "./op.js";
 import type { Type } from "./types.js";
-import type { Location, Value } from "./value.js";
+import { NO_VALUES, type Location, type Value } from "./value.js";
 
 export class Func {
   readonly parameters: Value[] = [];
@@ -37,7 +37,7 @@ export class Func {
    * only look share it, and an array lets the processor fetch ahead where a list does not.
    */
   get instructions(): readonly Value[] {
-    if (this.currentInstructions !== null || this.blocks.length === 0) return this.currentInstructions ?? [];
+    if (this.currentInstructions !== null || this.blocks.length === 0) return this.currentInstructions ?? NO_VALUES;
     const { order } = this.flow;
     const blocks =
       order.length === this.blocks.length ? order : [...order, ...this.blocks.filter(({ index }) => index < 0)];

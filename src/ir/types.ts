@@ -1,3 +1,4 @@
+import { emptyList, listOf } from "./lists.js";
 import type { Value } from "./value.js";
 
 export const enum Kind {
@@ -32,7 +33,7 @@ export const enum Space {
   Unknown,
 }
 
-const NO_TYPES: readonly Type[] = [];
+const NO_TYPES: readonly Type[] = emptyList();
 
 export class Type {
   /** The width of each lane of a boolean (1), integer or float type. 0 for every other type. */
@@ -92,6 +93,10 @@ export class Type {
     return path.reduce(step, this);
   }
 }
+
+// One DXIL array of 2 ** 32 - 1 descriptors would have V8 box every type's count, and recompile all code that reads
+// types. A field that has held something other than a number takes numbers of any size as they come.
+Object.assign(new Type(0, Kind.Void), { count: null });
 
 function step(type: Type | null, index: number): Type | null {
   if (type === null || !type.isComposite) return null;
@@ -160,7 +165,7 @@ export class Types {
 
   struct(members: readonly Type[]): Type {
     const type = this.create(Kind.Struct);
-    type.members = members;
+    type.members = listOf(members);
     type.count = members.length;
     for (const member of members) {
       type.volatile ||= member.volatile;

@@ -2,6 +2,7 @@ import type { Bits } from "./bits.js";
 import type { Block } from "./block.js";
 import { Flag } from "./flags.js";
 import type { Func } from "./function.js";
+import { emptyList, listOf, listOfIndices } from "./lists.js";
 import { Op } from "./op.js";
 import type { Type } from "./types.js";
 
@@ -16,9 +17,8 @@ export interface Location {
   readonly markers: readonly (Value | null)[];
 }
 
-export const NO_LITERALS: readonly number[] = [];
-/** V8 gives `[]` a layout of its own. Cut from a list of objects, it has that of every other list of operands. */
-export const NO_VALUES = [{} as Value].slice(1);
+export const NO_LITERALS: readonly number[] = listOfIndices([]);
+export const NO_VALUES = emptyList<Value>();
 
 let lastMark = 0;
 
@@ -117,14 +117,14 @@ export class Value {
     return this.users.find((user) => !user.has(Flag.Debug))!;
   }
 
-  /** Gives a new value its operands, and keeps the array. */
-  initArgs(args: Value[]): void {
-    this.args = args.length > 0 ? args : NO_VALUES;
+  /** Gives a new value its operands. */
+  initArgs(args: readonly Value[]): void {
+    this.args = args.length > 0 ? listOf(args) : NO_VALUES;
     for (let i = 0; i < args.length; i++) args[i].addUse(this);
   }
 
-  /** Replaces all the operands, and keeps the array. */
-  setArgs(args: Value[]): void {
+  /** Replaces all the operands. */
+  setArgs(args: readonly Value[]): void {
     for (const old of this.args) old.dropUse(this);
     for (const arg of args) arg.flags |= Flag.StaleUsers;
     this.initArgs(args);
@@ -138,7 +138,7 @@ export class Value {
   }
 
   addArg(value: Value): void {
-    if (this.args === NO_VALUES) this.args = [];
+    if (this.args === NO_VALUES) this.args = emptyList();
     this.args.push(value);
     this.flags &= ~Flag.Settled;
     value.addUse(this);

@@ -36,7 +36,7 @@ export class Context {
   /** How many more instructions inlining and unrolling may add to the module. */
   growthLeft = MAX_GROWTH;
   private running!: Tally;
-  private relaxes: boolean | undefined;
+  private relaxes: boolean | undefined = undefined;
 
   constructor(
     readonly module: Module,

@@ -30,7 +30,7 @@ export class PassManager {
   readonly context: Context;
   /** By pass, in the order in which they first ran. */
   readonly tallies = new Map<string, Tally>();
-  private sweep: Sweep | undefined;
+  private sweep: Sweep | undefined = undefined;
   /** A bit for each stage: something that it needs has changed since it last ran on the current function. */
   private due = 0;
 

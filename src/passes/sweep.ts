@@ -10,7 +10,7 @@ import type { Tally } from "./remarks.js";
 /** Runs the peephole passes together, in one walk over a function. */
 export class Sweep {
   /** By pass: how many instructions it has looked at. */
-  private readonly visits: number[];
+  private readonly visits: Int32Array;
   private visitors: Visitor[] = [];
   private readonly built: Value[] = [];
   private readonly pending: Value[] = [];
@@ -22,7 +22,7 @@ export class Sweep {
     private readonly tallies: readonly Tally[],
     private readonly context: Context,
   ) {
-    this.visits = tallies.map(() => 0);
+    this.visits = new Int32Array(tallies.length);
   }
 
   /** Tells whether something changed behind the walk, so that another could find more. */

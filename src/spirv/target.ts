@@ -45,8 +45,8 @@ export class SpirvTarget implements Target {
   structured = true;
   readonly debug: SpirvDebugInfo;
   readonly layout: SpirvLayout;
-  addressing: AddressingModel | undefined;
-  glslSet: Value | undefined;
+  addressing: AddressingModel | undefined = undefined;
+  glslSet: Value | undefined = undefined;
   /** The word at which the input's first function began. */
   functionsStart = Infinity;
 

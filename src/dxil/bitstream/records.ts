@@ -1,4 +1,5 @@
 import type { Bits } from "../../ir/bits.js";
+import { listOfWords } from "../../ir/lists.js";
 import type { BlockId } from "../codes.js";
 import { malformed } from "../errors.js";
 import { describeBlock, Slot, type BitBlock, type Bitstream } from "./parse.js";
@@ -72,8 +73,8 @@ export class Records {
   }
 
   rest(): number[] {
-    const rest: number[] = [];
-    while (this.at < this.end) rest.push(this.data[this.at++]);
+    const rest = listOfWords(this.data, this.at, this.end);
+    this.at = this.end;
     return rest;
   }
 

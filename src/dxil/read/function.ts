@@ -3,6 +3,7 @@ import { selectionHeader, type Block } from "../../ir/block.js";
 import { Flag } from "../../ir/flags.js";
 import type { Func } from "../../ir/function.js";
 import { checkLimit, MAX_ID_BOUND } from "../../ir/limits.js";
+import { listOf } from "../../ir/lists.js";
 import { Op } from "../../ir/op.js";
 import { Kind } from "../../ir/types.js";
 import { freshMark, type Value } from "../../ir/value.js";
@@ -115,7 +116,7 @@ export class FunctionReader {
       case Inst.Unreachable:
         return module.create(Op.Unreachable, types.void, null);
       case Inst.Branch:
-        block.successors = records.left === 1 ? [this.target()] : [this.target(), this.target()];
+        block.successors = listOf(records.left === 1 ? [this.target()] : [this.target(), this.target()]);
         if (block.successors.length === 1) return module.create(Op.Jump, types.void, null);
         return module.create(Op.Branch, types.void, [instructions.operandOf(types.bool)]);
       case Inst.Switch:
@@ -129,7 +130,7 @@ export class FunctionReader {
     const { records, scope } = this;
     const selector = this.instructions.operandOf(scope.type(records));
     const cases = [];
-    block.successors = [this.target()];
+    block.successors = listOf([this.target()]);
     while (records.left > 0) {
       const constant = scope.value(records, records.next(), selector.type);
       cases.push(constant.op === Op.Const ? constant.bits : records.fail("a case is not a constant"));

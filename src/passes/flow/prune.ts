@@ -2,6 +2,7 @@ import type { Block } from "../../ir/block.js";
 import { leadsBack, type Construct } from "../../ir/constructs.js";
 import { jump, removePredecessor, terminate, undefinedIncoming } from "../../ir/edges.js";
 import type { Func } from "../../ir/function.js";
+import { emptyList } from "../../ir/lists.js";
 import { Op } from "../../ir/op.js";
 import type { Context } from "../context.js";
 
@@ -33,7 +34,7 @@ export function pruneBlocks(func: Func, context: Context): void {
 
 function clear(block: Block): void {
   for (const next of block.successors) removePredecessor(next, block);
-  block.successors = [];
+  block.successors = emptyList();
   block.header = null;
   while (block.last !== null) block.last.erase();
 }

@@ -1,5 +1,5 @@
 // Loops that never repeat, and switches with only a default. Compilers use both to spell "leave this block early".
-import { selectionHeader, type Block } from "../../ir/block.js";
+import { movedHeader, selectionHeader, type Block } from "../../ir/block.js";
 import type { Construct, Constructs } from "../../ir/constructs.js";
 import { gatherEdges, jump, splitBlock, terminate } from "../../ir/edges.js";
 import type { Func } from "../../ir/function.js";
@@ -146,6 +146,9 @@ function nestForks(forks: readonly Fork[], merge: Block): void {
   for (const fork of forks.toReversed()) {
     const ends = [...fork.breaks, ...fork.inner.map(({ block }) => block.header!.merge)];
     const own = fork === forks[0] ? merge : gatherEdges(merge, ends);
-    fork.block.header = fork.block.header === null ? selectionHeader(own) : { ...fork.block.header, merge: own };
+    fork.block.header =
+      fork.block.header === null
+        ? selectionHeader(own)
+        : movedHeader(fork.block.header, own, fork.block.header.continueTarget);
   }
 }

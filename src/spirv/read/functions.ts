@@ -3,6 +3,7 @@ import { Block, LoopHint } from "../../ir/block.js";
 import { UnsupportedModule } from "../../ir/errors.js";
 import { Flag } from "../../ir/flags.js";
 import { Func } from "../../ir/function.js";
+import { listOf } from "../../ir/lists.js";
 import { Op } from "../../ir/op.js";
 import { operations } from "../../ir/operations.js";
 import { Kind } from "../../ir/types.js";
@@ -134,7 +135,7 @@ export class FunctionReader {
     block.insert(this.readTerminator(block, opOfCore[reader.opcode]), null);
     for (const next of block.successors) {
       // Most blocks have one, and a push would reserve room for many.
-      if (next.predecessors.length === 0) next.predecessors = [block];
+      if (next.predecessors.length === 0) next.predecessors = listOf([block]);
       else if (next.predecessors[next.predecessors.length - 1] !== block) next.predecessors.push(block);
     }
     reader.location = null;
@@ -173,15 +174,15 @@ export class FunctionReader {
     if (op === Op.Branch || op === Op.Switch || reader.opcode === Spv.OpReturnValue)
       terminator.initArgs([reader.value(1)]);
     if (op === Op.Jump) {
-      block.successors = [this.label(1)];
+      block.successors = listOf([this.label(1)]);
     } else if (op === Op.Branch) {
-      block.successors = [this.label(2), this.label(3)];
+      block.successors = listOf([this.label(2), this.label(3)]);
       if (reader.length > 4) terminator.literals = reader.rest(4);
     } else if (op === Op.Switch) {
       const { type } = terminator.args[0];
       const caseWords = type.bits > 32 ? 2 : 1;
       const cases: Bits[] = [];
-      block.successors = [this.label(2)];
+      block.successors = listOf([this.label(2)]);
       for (let offset = 3; offset < reader.length; offset += caseWords + 1) {
         cases.push(readLiteral(reader, offset, type));
         block.successors.push(this.label(offset + caseWords));
@@ -215,6 +216,6 @@ export class FunctionReader {
     if (predecessors.every((block, i) => block.id === parents[i])) return;
 
     const incoming = new Map(parents.map((id, i) => [id, args[i]]));
-    phi.args = predecessors.map((block) => incoming.get(block.id) ?? mismatch());
+    phi.args = listOf(predecessors.map((block) => incoming.get(block.id) ?? mismatch()));
   }
 }

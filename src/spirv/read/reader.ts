@@ -3,6 +3,7 @@ import { Module } from "../../ir/module.js";
 import { Op } from "../../ir/op.js";
 import type { Type } from "../../ir/types.js";
 import { NO_VALUES, Value, type Location } from "../../ir/value.js";
+import { listOfWords } from "../../ir/lists.js";
 import { HEADER_WORDS, malformed, type Binary } from "../binary.js";
 import { Spv } from "../grammar/generated/enums.js";
 import { Form, type InstructionSpec } from "../grammar/index.js";
@@ -64,9 +65,7 @@ export class Reader {
 
   /** The words from `offset` on. */
   rest(offset: number): number[] {
-    const rest = new Array<number>(Math.max(this.length - offset, 0));
-    for (let i = 0; i < rest.length; i++) rest[i] = this.words[this.at + offset + i];
-    return rest;
+    return listOfWords(this.words, this.at + offset, this.end);
   }
 
   id(offset: number): number {
@@ -148,8 +147,7 @@ export class Reader {
     const { decoder, words } = this;
     decoder.decode(this.at, spec);
     const { count, specs, starts } = decoder;
-    const literals = new Array<number>(this.end - starts[first]);
-    for (let i = 0; i < literals.length; i++) literals[i] = words[starts[first] + i];
+    const literals = listOfWords(words, starts[first], this.end);
 
     let args = NO_VALUES;
     for (let i = first; i < count; i++) {
