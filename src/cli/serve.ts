@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { requireKeysBeyondLoopback } from "../http/access/index.js";
 import { buildApp } from "../http/app.js";
+import { serveQueueView } from "../http/queue-view/index.js";
 import { openBackend } from "../jobs/backend.js";
 import { startSweeping } from "../jobs/retention.js";
 import { JobService } from "../jobs/service.js";
@@ -19,6 +20,7 @@ export async function startServer(settings: Settings, log: Logger): Promise<Serv
   const backend = await openBackend(settings, log);
   const worker = settings.redisUrl === undefined ? new JobWorker(backend, settings, log) : undefined;
   const app = await buildApp({ jobs: new JobService(backend, settings), waitSeconds }, log, settings);
+  if (backend.dispatcher) serveQueueView(app, backend.dispatcher);
   const stopSweeping = startSweeping(backend, settings.retentionSeconds * 1000, log);
 
   async function close(): Promise<void> {

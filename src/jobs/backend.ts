@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { BlobStore } from "./blob-store.js";
 import type { HistoryStore } from "./history.js";
 import type { JobQueue } from "./queue.js";
+import type { Dispatcher } from "./redis/queue.js";
 import type { S3Settings } from "./s3/bucket.js";
 import type { Telemetry } from "./telemetry.js";
 
@@ -11,6 +12,8 @@ export interface Backend {
   blobs: BlobStore;
   history: HistoryStore;
   telemetry: Telemetry;
+  /** Only the Redis form has one. */
+  dispatcher?: Dispatcher;
   close(): Promise<void>;
 }
 

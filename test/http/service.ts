@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { createLog } from "../../src/cli/log.js";
 import { readSettings } from "../../src/cli/settings.js";
 import { buildApp } from "../../src/http/app.js";
+import { serveQueueView } from "../../src/http/queue-view/index.js";
 import { JobService } from "../../src/jobs/service.js";
 import { JobWorker } from "../../src/jobs/worker.js";
 import { closing, type Environment, type Form, open } from "../jobs/forms.js";
@@ -23,6 +24,7 @@ export async function startApi(form: Form, overrides: Environment = {}) {
     log,
     settings,
   );
+  if (backend.dispatcher) serveQueueView(app, backend.dispatcher);
   closing({ close: async () => app.close() });
   const url = await app.listen({ host: "127.0.0.1", port: 0 });
   const http = supertest(url);

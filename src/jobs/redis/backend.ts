@@ -14,6 +14,7 @@ export async function openRedisBackend(url: string, log: Logger): Promise<Backen
   const telemetry = new Telemetry(history, queue);
   return {
     queue,
+    dispatcher: queue,
     history,
     telemetry,
     blobs: new RedisBlobStore(redis),

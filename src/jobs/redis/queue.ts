@@ -55,20 +55,27 @@ export interface Connections {
   subscriber: Redis;
 }
 
+/** What the queue view reads. */
+export interface Dispatcher {
+  readonly bull: Queue<Computation>;
+  /** The ids of the computations that a project's jobs wait for. */
+  computationsOf(project: string): Promise<Set<string>>;
+}
+
 /** Lua scripts keep the records and say who waits for what. BullMQ only hands each computation to a worker. */
-export class RedisQueue implements JobQueue {
+export class RedisQueue implements JobQueue, Dispatcher {
   readonly endings = new EventEmitter().setMaxListeners(0);
+  readonly bull: Queue<Computation>;
   readonly #connections: Connections;
   readonly #log: Logger;
   readonly #scripts: QueueScripts;
-  readonly #bull: Queue<Computation>;
   #worker?: Worker<Computation>;
 
   constructor(connections: Connections, log: Logger) {
     this.#connections = connections;
     this.#log = log;
     this.#scripts = defineQueueScripts(connections.redis);
-    this.#bull = new Queue(queueName, {
+    this.bull = new Queue(queueName, {
       connection: connections.redis,
       prefix,
       defaultJobOptions,
@@ -77,7 +84,7 @@ export class RedisQueue implements JobQueue {
       skipVersionCheck: true,
       skipMetasUpdate: true,
     });
-    this.#bull.on("error", () => undefined); // The connection reports its own.
+    this.bull.on("error", () => undefined); // The connection reports its own.
   }
 
   /** Listens for endings and abandoned computations, now if Redis is there and whenever it comes back. */
@@ -109,7 +116,7 @@ export class RedisQueue implements JobQueue {
     const now = Date.now();
     const ending = endingArguments({ state: "cancelled" }, now);
     const [cancelled, abandoned] = await this.#scripts.cancel(...ending, now, refs.map(jobPath));
-    for (const ids of trips(abandoned)) await reply(Promise.all(ids.map((id) => this.#bull.remove(id))));
+    for (const ids of trips(abandoned)) await reply(Promise.all(ids.map((id) => this.bull.remove(id))));
     return cancelled;
   }
 
@@ -158,11 +165,17 @@ export class RedisQueue implements JobQueue {
     return (await this.#waiting()).map(({ job }) => job);
   }
 
+  async computationsOf(project: string): Promise<Set<string>> {
+    const ids = await reply(this.#connections.redis.hgetall(`${prefix}:unfinished`));
+    const start = jobPath({ project, id: "" });
+    return new Set(Object.entries(ids).flatMap(([path, id]) => (path.startsWith(start) ? id : [])));
+  }
+
   async sweep(before: number): Promise<void> {
     await sweepAll(this.#scripts.sweep, before);
     // A node that failed between the two steps of `add` left a job that no worker knows of.
     const waiters = await this.#waiting();
-    const known = await reply(this.#bull.getJobCountByTypes("waiting", "prioritized", "active", "delayed"));
+    const known = await reply(this.bull.getJobCountByTypes("waiting", "prioritized", "active", "delayed"));
     if (known !== new Set(waiters.map(({ id }) => id)).size) await this.#dispatch(waiters);
   }
 
@@ -189,7 +202,7 @@ export class RedisQueue implements JobQueue {
   async close(): Promise<void> {
     // Without Redis no outcome can be recorded, and a graceful close would wait for it.
     await this.#worker?.close(this.#connections.redis.status !== "ready");
-    await this.#bull.close();
+    await this.bull.close();
   }
 
   async #insert(jobs: Job[], batch?: Batch): Promise<void> {
@@ -207,13 +220,13 @@ export class RedisQueue implements JobQueue {
         data: { ...computationOf(job), id },
         opts: { jobId: id, priority: priorities.indexOf(job.priority) },
       }));
-      await reply(this.#bull.addBulk(jobs));
+      await reply(this.bull.addBulk(jobs));
     }
   }
 
   /** Raises a computation's priority to that of a job that has joined it. */
   async #hasten(id: string, job: Job): Promise<void> {
-    const [shared, priority] = [await reply(this.#bull.getJob(id)), priorities.indexOf(job.priority)];
+    const [shared, priority] = [await reply(this.bull.getJob(id)), priorities.indexOf(job.priority)];
     // It may finish at any moment, and then there is nothing left to raise.
     if (shared && priority < shared.priority) await shared.changePriority({ priority }).catch(() => undefined);
   }
