@@ -6,14 +6,14 @@ import { expect, onTestFinished } from "vitest";
 import { eventually } from "../jobs/fixtures.js";
 import type { Environment } from "../jobs/forms.js";
 
-const main = join(import.meta.dirname, "../../dist/cli/main.js");
+export const main = join(import.meta.dirname, "../../dist/cli/main.js");
 
 interface Place {
   cwd?: string;
   env?: Environment;
 }
 
-function start(args: string[], { cwd, env }: Place) {
+export function start(args: string[], { cwd, env }: Place) {
   const child = spawn(process.execPath, [main, ...args], { cwd, env: { PORT: "0", SHADEROPT_WORKERS: "1", ...env } });
   const printed = { stdout: "", stderr: "" };
   child.stdout.on("data", (chunk) => (printed.stdout += chunk));

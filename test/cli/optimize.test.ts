@@ -1,37 +1,16 @@
-import { once } from "node:events";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
-import { dirname, join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { lstatSync, symlinkSync } from "node:fs";
+import type { RequestListener } from "node:http";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
 import { maxModuleBytes, optimize } from "../../src/engine/index.js";
 import { optionsSchema } from "../../src/engine/options-schema.js";
+import { generate } from "../bench/shapes.js";
 import { compilers, startApi, startService } from "../http/service.js";
 import { eventually } from "../jobs/fixtures.js";
-import { embedded, type Environment, testFolder } from "../jobs/forms.js";
+import { embedded } from "../jobs/forms.js";
 import { describeWith, expectValid, loadCase } from "../support/index.js";
 import { shaderopt } from "./command.js";
-
-function workspace(files: Record<string, Uint8Array | string>) {
-  const cwd = testFolder();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), content);
-  }
-  return {
-    cwd,
-    run: (args: string, env?: Environment) => shaderopt(["optimize", ...args.split(" ")], { cwd, env }),
-    read: (name: string) => readFileSync(join(cwd, name)),
-    list: (folder: string) => readdirSync(join(cwd, folder), { recursive: true }).sort(),
-  };
-}
-
-async function listen(listener: RequestListener) {
-  const server = createServer(listener).listen(0, "127.0.0.1");
-  onTestFinished(() => void server.close());
-  await once(server, "listening");
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
+import { caseFile, listen, many, workspace } from "./workspace.js";
 
 describeWith(compilers, "shaderopt optimize", () => {
   const input = loadCase("byte-slabs");
@@ -87,6 +66,37 @@ describeWith(compilers, "shaderopt optimize", () => {
     expect(list("out")).toEqual(["a.spv"]);
   });
 
+  it("writes assembly as a binary, unless that binary is an input too", async () => {
+    const text = caseFile("fragmented.spvasm");
+    const { run, read, list } = workspace({ "in/a.frag.spvasm": text, "in/b.spvasm": text, "in/b.spv": input });
+    expect(await run("in -o out -q")).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining("b.spvasm is left out"),
+    });
+    expect(list("out")).toEqual(["a.frag.spv", "b.spv"]);
+    expect([read("out/a.frag.spv"), read("out/b.spv")]).toEqual([Buffer.from(optimize(text).module), optimized]);
+  });
+
+  it("fails only the module that exhausts its process's memory, and reports in order", async () => {
+    const { run, read, list } = workspace({ ...many(input, "spv"), "in/4x.spv": generate("calls", 1_500_000) });
+    const { status } = await run("in -o out -j 2 --report r.json", { NODE_OPTIONS: "--max-old-space-size=24" });
+    const { modules } = JSON.parse(read("r.json").toString());
+    expect([status, list("out").length, modules[5].error?.code]).toEqual([1, 10, "limit-exceeded"]);
+    expect(modules.map(({ input }: { input: string }) => input)).toEqual(list("in").map((name) => `in/${name}`));
+  });
+
+  it("does not blame the modules that were sent along with one that kills its process", async () => {
+    const preload = `const { emit } = process;
+      process.emit = (event, ...rest) => {
+        const isFatal = event === "message" && rest[0].modules.some(({ length }) => length === 5);
+        return isFatal ? process.kill(process.pid, "SIGKILL") : emit.call(process, event, ...rest);
+      };`;
+    const { run, list } = workspace({ ...many(input, "spv"), "in/4x.spv": "fatal", "preload.cjs": preload });
+    const { status, stderr } = await run("in -o out -q", { NODE_OPTIONS: "--require ./preload.cjs" });
+    expect([status, list("out").length]).toEqual([1, 10]);
+    expect(stderr).toMatch(/^in\/4x\.spv: error: .*SIGKILL.*\n$/);
+  });
+
   it("writes through a link", async () => {
     const { cwd, run, read } = workspace({ "a.spv": input });
     symlinkSync("a.spv", join(cwd, "link"));
@@ -106,6 +116,9 @@ describeWith(compilers, "shaderopt optimize", () => {
     ["a.spv -o out --presett size", "Did you mean --preset"],
     ["a.spv in -o out", "would both be written to out/a.spv"],
     ["in -o a.spv", "need a folder"],
+    ["a.spv -o a.spvasm", "The output is a binary"],
+    ["a.spv -o out -j 0", "a whole number"],
+    ["a.spv -o out --label nightly", "KEY:VALUE"],
     ["empty -o out", "holds no .spv"],
     ["a.spv -o out --server ftp://localhost", "not an HTTP URL"],
   ])("refuses `%s` with status 2, and writes nothing", async (args, reason) => {

@@ -1,5 +1,6 @@
 // Many modules as one upload and one streamed archive.
 import { randomUUID } from "node:crypto";
+import { buffer } from "node:stream/consumers";
 import { detectFormat } from "../../engine/index.js";
 import type { Problem } from "../../http/problem.js";
 import { failureOf } from "../../jobs/errors.js";
@@ -10,7 +11,7 @@ import { entriesOf } from "./archive.js";
 import { type Connection, failureIn, parseAnswer, Refusal, Setback } from "./connection.js";
 import { type AnyReport, productOf } from "./product.js";
 
-/** A proxy hangs up on a stream that waits long for the queue. That is no fault of the server's. */
+/** A proxy hangs up on a stream that waits long for the queue. That is no setback, if the server still answers. */
 const patientStreamMs = 20_000;
 const maxNameLength = 200;
 
@@ -107,8 +108,10 @@ export class Batch {
     try {
       await this.#unpack(this.server.open(`${path}/archive`));
     } catch (error) {
-      const gotAnywhere = this.#pending.size < pendingBefore || Date.now() - start > patientStreamMs;
-      if (!(error instanceof Setback && error.retryAfterMs === 0 && gotAnywhere)) throw error;
+      if (!(error instanceof Setback) || error.retryAfterMs > 0) throw error;
+      if (this.#pending.size < pendingBefore) return;
+      if (Date.now() - start < patientStreamMs) throw error;
+      await buffer(this.server.open(`${path}?limit=0`));
     }
   }
 

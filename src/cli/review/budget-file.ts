@@ -107,8 +107,9 @@ export function parseBudget(text: string, isJson: boolean): Section[] {
 
   const [error] = document.errors;
   if (error) {
-    const line = source.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
-    throw fault(error.pos[0], /^\s*[*!]/.test(line) ? "Put this glob in quotes." : `${error.message}.`);
+    // To YAML, a leading star begins an alias.
+    const bareGlob = source.search(/^\*/m);
+    throw bareGlob < 0 ? fault(error.pos[0], `${error.message}.`) : fault(bareGlob, "Put this glob in quotes.");
   }
   const expected = 'globs with their limits, such as `"**": { instructions: 500 }`';
   return pairs(document.contents, expected).map(({ key, value }) => section(key, value));

@@ -4,5 +4,5 @@ import { readFileSync } from "node:fs";
 export function readText(path: string): string {
   const bytes = readFileSync(path);
   const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  return new TextDecoder(encoding).decode(bytes);
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
 }
