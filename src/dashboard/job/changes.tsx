@@ -113,6 +113,7 @@ function Explorer({ diff, report }: { diff: string; report: Report }): ReactNode
         </Group>
         <SideBySide
           rows={comparison.rows}
+          renamed={comparison.renamed}
           names={names}
           marks={marks}
           selected={selected}

@@ -23,7 +23,12 @@ export function Features({ features, removed }: { features: Feature[]; removed: 
     { title: "Kind", width: 100, cell: ({ kind }) => kind },
     {
       title: "A device needs",
-      cell: ({ requires }) => requires.join(", or ") || <span className="dimmed">Every device has it</span>,
+      cell: ({ requires, providedBy = [] }) => (
+        <>
+          {requires.join(", or ") || <span className="dimmed">–</span>}
+          {providedBy.length > 0 && <div className="dimmed">from {providedBy.join(" or ")}</div>}
+        </>
+      ),
     },
     {
       title: "Demanded by",

@@ -44,14 +44,15 @@ export function Reflection({ reflection, format }: { reflection: Interface; form
   const isDxil = format === "dxil";
   const variableColumns: Column<Variable>[] = [
     { title: isDxil ? "Row" : "Location", width: 90, cell: ({ location }) => location },
-    { ...nameColumn, cell: ({ name, semantic = "" }) => named(name || semantic) },
-    typeColumn,
+    { ...nameColumn, cell: ({ name, semantic = "" }) => named(isDxil ? semantic : name) },
+    { ...typeColumn, width: 140 },
     {
       title: "Notes",
+      width: 170,
       cell: (variable) =>
         notes(
           variable.builtIn,
-          variable.name !== "" && variable.semantic !== variable.name && variable.semantic,
+          !isDxil && variable.semantic,
           fact(isDxil ? "column" : "component", variable.component || undefined),
           variable.patch && "per patch or primitive",
           entryPoints.length > 1 && `in ${variable.entryPoints.map((at) => entryPoints[at].name).join(", ")}`,

@@ -29,7 +29,9 @@ export function RemarkList({ marks, selected, onSelect }: ListProps): ReactNode 
   });
   const current = marks.indexOf(selected!);
   useEffect(() => {
-    if (current >= 0) virtualizer.scrollToIndex(current);
+    const { startIndex = -1, endIndex = -1 } = virtualizer.range ?? {};
+    const isInView = current >= startIndex && current <= endIndex;
+    if (current >= 0) virtualizer.scrollToIndex(current, { align: isInView ? "auto" : "center" });
   }, [virtualizer, current]);
   if (marks.length === 0) return <Empty>No pass found anything to rewrite.</Empty>;
 

@@ -2,8 +2,8 @@ import { Alert, Button, Group, SegmentedControl, Tabs } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { jobPath, request, requestJson } from "../api/client.js";
-import type { Analysis, AnalysisReport, AnyReport, Job, Report } from "../api/types.js";
-import { bytes, counted, number } from "../format.js";
+import type { Analysis, AnalysisReport, AnyReport, Job } from "../api/types.js";
+import { bytes, counted, number, percent } from "../format.js";
 import { type Side, SIDES } from "../listing/compare.js";
 import { Change, Tile } from "../parts/figures.js";
 import { useParameter } from "../parts/filters.js";
@@ -63,10 +63,10 @@ export function Result({ job, report }: { job: Job; report: AnyReport }): ReactN
   return (
     <>
       <Headline report={report} />
-      {unchanged && <Notice color="yellow">{unchanged}</Notice>}
-      <Verdict verification={optimized?.verification} />
-      {analysis?.incomplete && tab !== "Changes" && <Notice color="yellow">{analysis.incomplete}</Notice>}
-      <Tabs value={tab} onChange={setTab} className="tabs">
+      {unchanged && <Notice>{unchanged}</Notice>}
+      {optimized?.verification?.reason && <Notice>{`Verification: ${optimized.verification.reason}`}</Notice>}
+      {analysis?.incomplete && tab !== "Changes" && <Notice>{analysis.incomplete}</Notice>}
+      <Tabs value={tab} onChange={setTab} keepMounted={false} className="tabs">
         <div className="tab-bar">
           <Tabs.List>
             {tabs.map((name) => (
@@ -85,7 +85,12 @@ export function Result({ job, report }: { job: Job; report: AnyReport }): ReactN
             />
           )}
         </div>
-        <Tabs.Panel value={tab}>{panels[tab]}</Tabs.Panel>
+        {tabs.map((name) => (
+          // The listings keep their place, and are not compared again, while another tab is shown.
+          <Tabs.Panel key={name} value={name} keepMounted={name === "Changes"}>
+            {panels[name]}
+          </Tabs.Panel>
+        ))}
       </Tabs>
     </>
   );
@@ -125,31 +130,32 @@ function Headline({ report }: { report: AnyReport }): ReactNode {
           <small className="dimmed">and {number(report.missed.length)} missed</small>
         )}
       </Tile>
+      <Verdict report={report} />
       {featuresRemoved.length > 0 && <Tile label={`No longer needed${once}`}>{featuresRemoved.join(", ")}</Tile>}
     </div>
   );
 }
 
-function Verdict({ verification }: Pick<Report, "verification">): ReactNode {
-  if (verification === undefined) return null;
-  const { verdict, runs, blocks, blocksReached, reason } = verification;
-  if (verdict === "agrees") {
-    const reach = `${number(blocksReached)} of ${counted(blocks, "block")}`;
-    return (
-      <Notice color="teal">{`Input and output agreed in ${counted(runs, "run")}, which reached ${reach}.`}</Notice>
-    );
-  }
-  const differs = verdict === "differs";
+function Verdict({ report }: { report: AnyReport }): ReactNode {
+  const verification = "output" in report ? report.verification : undefined;
+  const verdict = "output" in report ? verification?.verdict : report.optimized.verdict;
+  if (verdict === undefined) return null;
   return (
-    <Notice
-      color={differs ? "red" : "yellow"}
-    >{`${differs ? "The output differed" : "Not verified"}: ${reason}`}</Notice>
+    <Tile label="Input against output">
+      <span className={{ agrees: "better", differs: "worse", inconclusive: undefined }[verdict]}>{verdict}</span>{" "}
+      {verification && verdict === "agrees" && (
+        <small className="dimmed">
+          in {counted(verification.runs, "run")}, over {percent(verification.blocksReached, verification.blocks)} of the
+          blocks
+        </small>
+      )}
+    </Tile>
   );
 }
 
-function Notice({ color, children }: { color: string; children: string }): ReactNode {
+function Notice({ children }: { children: string }): ReactNode {
   return (
-    <Alert color={color} py={6} flex="none">
+    <Alert color="yellow" py={6} flex="none">
       {children}
     </Alert>
   );

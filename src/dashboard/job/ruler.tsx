@@ -9,23 +9,16 @@ interface Props {
   onPick: (row: number) => void;
 }
 
-/** Where in the whole listing the changes are. One path a tone, so its size does not grow with the listing. */
+/** Where in the whole listing the changes are. One path a lane, so its size does not grow with the listing. */
 export function Ruler({ tones, onPick }: Props): ReactNode {
   const bands = Math.min(tones.length, BANDS);
   const paths = useMemo(
     () =>
-      TONES.map((tone) => {
+      TONES.map((tone, lane) => {
         const hit = new Set(
           tones.flatMap((each, row) => (each === tone ? Math.floor((row * bands) / tones.length) : [])),
         );
-        const [left, width] = tone === "missed" ? [0, 2] : [tone === "before" ? 0 : 1, 1];
-        return (
-          <path
-            key={tone}
-            data-tone={tone}
-            d={Array.from(hit, (band) => `M${left} ${band}h${width}v1H${left}z`).join("")}
-          />
-        );
+        return <path key={tone} data-tone={tone} d={Array.from(hit, (band) => `M${lane} ${band}h1v1h-1z`).join("")} />;
       }),
     [tones, bands],
   );
@@ -33,7 +26,7 @@ export function Ruler({ tones, onPick }: Props): ReactNode {
     <svg
       className="ruler"
       aria-hidden
-      viewBox={`0 0 2 ${bands}`}
+      viewBox={`0 0 ${TONES.length} ${bands}`}
       preserveAspectRatio="none"
       onClick={({ clientY, currentTarget }) => {
         const { top, height } = currentTarget.getBoundingClientRect();

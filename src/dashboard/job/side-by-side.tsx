@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { counted } from "../format.js";
-import { type Comparison, type Row, type Side, SIDES } from "../listing/compare.js";
+import { type Comparison, counterpart, type Row, type Side, SIDES } from "../listing/compare.js";
 import { isRewrite, type Mark } from "../listing/marks.js";
 import { spell } from "../listing/names.js";
 import { Code } from "./code.js";
@@ -20,7 +20,7 @@ interface Entry {
   folded?: number;
 }
 
-interface Props extends Pick<Comparison, "rows" | "names"> {
+interface Props extends Pick<Comparison, "rows" | "renamed" | "names"> {
   marks: Mark[];
   selected?: Mark;
   target: Target;
@@ -56,7 +56,17 @@ function fold(rows: Row[], matters: (row: number) => boolean): Entry[] {
   return entries;
 }
 
-export function SideBySide({ rows, names, marks, selected, target, folds, onSelect, onUnfold }: Props): ReactNode {
+export function SideBySide({
+  rows,
+  renamed,
+  names,
+  marks,
+  selected,
+  target,
+  folds,
+  onSelect,
+  onUnfold,
+}: Props): ReactNode {
   const marked = useMemo(() => ({ before: marksByRow(marks, "before"), after: marksByRow(marks, "after") }), [marks]);
   const kept = folds ? target.row : undefined;
   const entries = useMemo(() => {
@@ -82,16 +92,18 @@ export function SideBySide({ rows, names, marks, selected, target, folds, onSele
     estimateSize: () => 20,
     overscan: 10,
   });
-  const show = (index: number): void => virtualizer.scrollToIndex(index, { align: "center" });
   const showTarget = useEffectEvent(() => {
-    if (target.row !== undefined) show(entries.findLastIndex(({ row }) => row <= target.row!));
+    if (target.row === undefined) return;
+    // Near the top, since the rest of a rewrite follows its first line.
+    const index = entries.findLastIndex(({ row }) => row <= target.row!);
+    virtualizer.scrollToIndex(Math.max(index - CONTEXT, 0), { align: "start" });
   });
   useEffect(() => showTarget(), [target, folds]);
 
   function half(at: number, side: Side): ReactNode {
     const { [side]: line, relation } = rows[at];
     if (line === undefined) return <div className="half" data-absent />;
-    const opposite = side === "before" ? "after" : "before";
+    const other = counterpart(rows[at], side, renamed);
     const here = marked[side].get(at);
     const isSelected = here?.includes(selected!);
     return (
@@ -108,14 +120,7 @@ export function SideBySide({ rows, names, marks, selected, target, folds, onSele
         ) : (
           <span />
         )}
-        <Code
-          text={spell(line, names[side])}
-          other={
-            relation !== "same" && rows[at][opposite]?.opcode === line.opcode
-              ? spell(rows[at][opposite], names[opposite])
-              : undefined
-          }
-        />
+        <Code text={spell(line, names[side])} other={other && spell(other, names[side])} />
       </div>
     );
   }
@@ -149,7 +154,7 @@ export function SideBySide({ rows, names, marks, selected, target, folds, onSele
           })}
         </div>
       </div>
-      <Ruler tones={tones} onPick={show} />
+      <Ruler tones={tones} onPick={(index) => virtualizer.scrollToIndex(index, { align: "center" })} />
     </div>
   );
 }

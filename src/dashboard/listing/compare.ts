@@ -53,6 +53,20 @@ export function compare(diff: string, { format, options }: Pick<Report, "format"
   return { rows, keepsIds, renamed, names: { before: friendlyNames(before), after: friendlyNames(after) } };
 }
 
+/** The row's other line in the numbering of `side`, if it is a like instruction that differs: what to compare with. */
+export function counterpart(
+  { before, after, relation }: Row,
+  side: Side,
+  renamed: Comparison["renamed"],
+): Line | undefined {
+  if (relation === "same" || before === undefined || before.opcode !== after?.opcode) return undefined;
+  const forward = (id: string): string | undefined => renamed(before.scope, id);
+  const origins = new Map(idsIn(before.text).map((id) => [forward(id), id]));
+  const backward = (id: string): string | undefined => origins.get(id);
+  const [line, translate] = side === "after" ? [before, forward] : [after, backward];
+  return { ...line, text: replaceIds(line.text, (id) => translate(id) ?? "") };
+}
+
 /** Where ids are kept, an instruction is known by its result, and a store by its pointer. */
 function identities(lines: Line[]): string[] {
   return lines.map(({ text, opcode, result }) => result ?? (opcode === "OpStore" ? text.split(" ", 2).join() : text));

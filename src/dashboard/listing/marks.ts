@@ -21,7 +21,7 @@ export function isRewrite(remark: Remark): remark is Report["rewrites"][number] 
 /** Ids and numbers: what tells an instruction from others of its opcode. */
 const OPERAND = /%[\w.$-]+|(?<![\w.])-?\d[\w.]*/g;
 /** An operand that more instructions than this share is not worth searching by. */
-const MAX_CANDIDATES = 256;
+const MAX_CANDIDATES = 64;
 
 /** One that has none, such as `OpCapability Int64`, is told by its whole text. */
 function operandsOf(text: string, result: string | undefined): string[] {
@@ -50,13 +50,16 @@ class Index {
     return id === undefined ? undefined : this.results.get(scope + id);
   }
 
-  /** The one instruction with these operands, passing over those that none of its opcode has. Doubt finds nothing. */
+  /**
+   * The one instruction that has most of these operands: an earlier pass may have replaced some. Those that no
+   * instruction of its opcode has do not count, and a tie finds nothing.
+   */
   using(scope: string, opcode: string, operands: string[]): number | undefined {
     const sets = operands.flatMap((operand) => this.users.get(`${scope} ${opcode} ${operand}`) ?? []);
-    const [fewest] = sets.sort((a, b) => a.size - b.size);
-    if (sets.length === 0 || fewest.size > MAX_CANDIDATES) return undefined;
-    const found = [...fewest].filter((row) => sets.every((set) => set.has(row)));
-    return found.length === 1 ? found[0] : undefined;
+    const candidates = new Set(sets.flatMap((set) => (set.size > MAX_CANDIDATES ? [] : [...set])));
+    const scored = Array.from(candidates, (row) => ({ row, score: sets.filter((set) => set.has(row)).length }));
+    const [best, second] = scored.sort((a, b) => b.score - a.score);
+    return best?.score > Math.max(second?.score ?? 0, sets.length / 2) ? best.row : undefined;
   }
 }
 

@@ -8,7 +8,6 @@ import { useNavigate } from "react-router";
 import { useServer } from "../api/queries.js";
 import { submit } from "../api/submit.js";
 import { counted } from "../format.js";
-import { splitLabels } from "../parts/filters.js";
 import { OptionInput } from "../parts/option-input.js";
 import { Page, Section } from "../parts/page.js";
 import { Failure, Loaded } from "../parts/status.js";
@@ -39,7 +38,7 @@ export function SubmitPage(): ReactNode {
     async mutationFn(files: readonly FileWithPath[]) {
       if (files.length === 0) throw new Error("What was dropped holds no files.");
       lastFiles = files;
-      return submit(files, { ...choices, label: splitLabels(choices.label ?? "") });
+      return submit(files, choices);
     },
   });
   const send = (files: readonly FileWithPath[]): void =>

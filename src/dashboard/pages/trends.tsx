@@ -72,7 +72,7 @@ function Trends({
     note: string,
     bars: { name: string; label?: string; color: string }[],
   ): ReactNode => (
-    <Section title={title} note={`${note} ${each}`}>
+    <Section title={title} note={note}>
       <Bars
         h={250}
         data={data}
@@ -81,7 +81,7 @@ function Trends({
         series={bars}
         withLegend
         xAxisProps={{ minTickGap: 48 }}
-        yAxisProps={{ allowDecimals: false, width: "auto" }}
+        yAxisProps={{ allowDecimals: false, width: 68 }}
         barChartProps={{ stackOffset: "sign", barCategoryGap: "10%" }}
       />
     </Section>
@@ -101,25 +101,27 @@ function Trends({
         <Empty>No jobs in this span of time.</Empty>
       ) : (
         <div className="cards">
-          {overTime("Throughput", "Jobs that ended", [
+          {overTime("Throughput", `Jobs that ended ${each}. Those that shared a computation count once.`, [
             { name: "succeeded", color: "teal.6" },
             { name: "failed", color: "red.6" },
           ])}
-          {overTime("Queue depth", "The peak", [{ name: "queueDepth", label: "unfinished jobs", color: "orange.6" }])}
-          {overTime("Cache hits", "Results", [
+          {overTime("Queue depth", `The peak ${each}`, [
+            { name: "queueDepth", label: "unfinished jobs", color: "orange.6" },
+          ])}
+          {overTime("Cache hits", `Results ${each}`, [
             { name: "cacheHits", label: "from the cache", color: "violet.6" },
             { name: "computed", color: "gray.5" },
           ])}
-          {overTime("Savings", "Instructions removed", [
+          {overTime("Savings", `Instructions removed ${each}`, [
             ...leading.map(({ pass }, at) => ({ name: pass, color: passColors[at] })),
             { name: "others", color: "gray.5" },
           ])}
-          {passes.length > 0 && (
-            <Section title="Savings by pass" note="Instructions removed, less those added">
-              <RankedBars data={passes} dataKey="pass" series={[{ name: "saved", color: "blue.6" }]} />
-            </Section>
-          )}
         </div>
+      )}
+      {passes.length > 0 && (
+        <Section title="Savings by pass" note="Instructions removed, less those added">
+          <RankedBars data={passes} dataKey="pass" series={[{ name: "saved", color: "blue.6" }]} />
+        </Section>
       )}
     </>
   );

@@ -1,8 +1,7 @@
 import { Button, Group, Popover, Text } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { Ban, Download, Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import { request } from "../api/client.js";
 import { isUnfinished, queryClient } from "../api/queries.js";
@@ -35,10 +34,13 @@ interface RemoveProps {
 
 /** Cancels what is unfinished and deletes what has ended, after asking. */
 export function RemoveButton({ what, path, subject, list }: RemoveProps): ReactNode {
-  const [isAsking, { toggle, close }] = useDisclosure();
+  const [asked, setAsked] = useState<string>();
+  const close = (): void => setAsked(undefined);
   const navigate = useNavigate();
   const cancels = isUnfinished(subject);
   const verb = cancels ? "Cancel" : "Delete";
+  // If it ends meanwhile, a question about cancelling must not turn into one about deleting.
+  const isAsking = asked === verb;
   const removal = useMutation({
     mutationFn: () => request(path, {}, { method: "DELETE" }),
     async onSuccess({ status }) {
@@ -64,7 +66,7 @@ export function RemoveButton({ what, path, subject, list }: RemoveProps): ReactN
           size="xs"
           variant="default"
           leftSection={cancels ? <Ban size={14} /> : <Trash2 size={14} />}
-          onClick={toggle}
+          onClick={() => setAsked(isAsking ? undefined : verb)}
         >
           {verb}
         </Button>
@@ -73,7 +75,7 @@ export function RemoveButton({ what, path, subject, list }: RemoveProps): ReactN
         {removal.error ? (
           <Failure title={`Could not ${verb.toLowerCase()} the ${what}`} error={removal.error} />
         ) : (
-          <Text size="sm">{cancels ? "Unfinished work is dropped." : "Its results go with it, for good."}</Text>
+          <Text size="sm">{cancels ? "Unfinished work is dropped." : "Its results are deleted too."}</Text>
         )}
         <Group gap="xs" mt="sm" justify="flex-end">
           <Button size="xs" variant="default" onClick={close}>

@@ -10,7 +10,7 @@ export function Bars(props: ComponentProps<typeof BarChart> & { h: number }): Re
       <BarChart
         valueFormatter={number}
         withLegend={props.series.length > 1}
-        legendProps={{ verticalAlign: "bottom" }}
+        legendProps={{ verticalAlign: "bottom", itemSorter: null }}
         maxBarWidth={40}
         {...props}
       />
@@ -21,13 +21,20 @@ export function Bars(props: ComponentProps<typeof BarChart> & { h: number }): Re
 /** One row of bars for each name in `dataKey`. */
 export function RankedBars(props: Omit<ComponentProps<typeof BarChart>, "h"> & { rowHeight?: number }): ReactNode {
   const { rowHeight = 24, ...chart } = props;
+  const hasLosses = props.data.some((row) => props.series.some(({ name }) => row[name] < 0));
   return (
     <Bars
-      h={props.data.length * rowHeight + (props.series.length > 1 ? 80 : 36)}
+      h={props.data.length * rowHeight + (props.series.length > 1 ? 50 : 10)}
       orientation="vertical"
-      gridAxis="y"
+      gridAxis="none"
       tickLine="none"
-      xAxisProps={{ allowDecimals: false }}
+      withXAxis={false}
+      withBarValueLabel
+      valueLabelProps={{ fontSize: 11 }}
+      xAxisProps={{
+        domain: [(least: number) => Math.min(least, 0), "dataMax"],
+        padding: { left: hasLosses ? 56 : 0, right: 56 },
+      }}
       yAxisProps={{ width: 150, interval: 0 }}
       {...chart}
     />

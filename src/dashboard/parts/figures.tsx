@@ -21,11 +21,14 @@ interface ChangeProps {
 
 /** A figure of which less is better. */
 export function Change({ before, after, format = number }: ChangeProps): ReactNode {
-  if (before === after) return format(after);
+  const differs = before !== after;
   return (
     <>
-      <span className="dimmed">{format(before)} →</span> {format(after)}{" "}
-      {before > 0 && <small className={after < before ? "better" : "worse"}>{change(before, after)}</small>}
+      {differs && <span className="dimmed">{format(before)} → </span>}
+      {format(after)}{" "}
+      <small className={`change ${after < before ? "better" : "worse"}`}>
+        {differs && before > 0 && change(before, after)}
+      </small>
     </>
   );
 }

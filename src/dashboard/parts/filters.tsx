@@ -45,15 +45,10 @@ export function ChoiceFilter({ name, label, values }: { name: string; label: str
   return <Select size="xs" w={130} aria-label={label} data={data} value={value} onChange={setValue} />;
 }
 
-/** Labels as they are typed: `KEY:VALUE`, with commas between. */
-export function splitLabels(text: string): string[] {
-  return text.split(",").map((label) => label.trim().replace(/\s*:\s*/, ":"));
-}
-
 /** The filters that jobs and batches share. A label counts once it has been typed as far as its value. */
 export function useNameAndLabels(): { name: string; label: string[] } {
   const [[name], [labels]] = [useParameter("name"), useParameter("label")];
-  return { name: name.trim(), label: splitLabels(labels).filter((label) => /.:./.test(label)) };
+  return { name: name.trim(), label: labels.split(",").filter((label) => /\S\s*[:=]\s*\S/.test(label)) };
 }
 
 export function NameAndLabelFilters(): ReactNode {

@@ -49,7 +49,7 @@ export const stateColumn: Column<{ state: keyof typeof stateColors; cached?: boo
 export function sizeColumns<T>(sizesOf: (row: T) => Sizes | undefined, sortable = false): Column<T>[] {
   const column = (title: string, measure: keyof Sizes["input"], format: typeof number): Column<T> => ({
     title,
-    width: 225,
+    width: 240,
     numeric: true,
     cell(row) {
       const sizes = sizesOf(row);

@@ -70,7 +70,7 @@ export function DataTable<T>({ label, rows, columns, keyOf, empty = "None" }: Pr
 
   const minWidth = columns.reduce((total, { width = LEAST_WIDTH }) => total + width, 0);
   return (
-    <div ref={scroller} className="table">
+    <div ref={scroller} className="table" tabIndex={0}>
       <Table aria-label={label} aria-rowcount={rows.length + 1} layout="fixed" miw={minWidth} stickyHeader>
         <Table.Thead>
           <Table.Tr>{columns.map(heading)}</Table.Tr>

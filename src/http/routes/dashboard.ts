@@ -34,7 +34,6 @@ export const dashboardRoutes: FastifyPluginAsync = async (app) => {
   await app.register(files, {
     root: join(root, "assets"),
     prefix: "/assets/",
-    index: false,
     immutable: true,
     maxAge: "365d",
     logLevel: "warn",
