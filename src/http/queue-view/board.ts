@@ -2,7 +2,7 @@ import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import type { JobCounts, JobStatus } from "@bull-board/api/typings/app";
 import { FastifyAdapter } from "@bull-board/fastify";
-import type { Job } from "bullmq";
+import type { Job, JobType } from "bullmq";
 import Fastify, { type FastifyInstance } from "fastify";
 import type { Computation } from "../../jobs/queue.js";
 import type { Dispatcher } from "../../jobs/redis/queue.js";
@@ -34,13 +34,15 @@ class ProjectQueue extends BullMQAdapter {
   override async getJobCounts(): Promise<JobCounts> {
     const statuses = this.getJobStatuses();
     const ids = await this.#idsIn(statuses);
-    return Object.fromEntries(statuses.map((status, i) => [status, ids[i].length])) as JobCounts;
+    return Object.fromEntries(statuses.map((status, i) => [status, ids[i].length]));
   }
 
   /** The project's computations in each status, next to run first. Only ids are read, never another project's data. */
   async #idsIn(statuses: JobStatus[]): Promise<string[][]> {
     const own = await this.dispatcher.computationsOf(this.project);
-    const all = await Promise.all(statuses.map((status) => this.dispatcher.bull.getRanges([status], 0, -1, true)));
+    const all = await Promise.all(
+      statuses.map((status) => this.dispatcher.bull.getRanges([status as JobType], 0, -1, true)),
+    );
     return all.map((ids) => ids.filter((id) => own.has(id)));
   }
 }
