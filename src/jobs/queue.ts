@@ -42,6 +42,8 @@ export interface JobQueue {
   oldestBatch(): Promise<number | undefined>;
 
   cachedResult(key: string): Promise<Result | undefined>;
+  /** Throws unless jobs can be stored. */
+  check(): Promise<void>;
   counts(): Promise<JobCounts>;
   /** How many unfinished jobs each project has, if it has any. */
   depths(): Promise<Map<string, number>>;

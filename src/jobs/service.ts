@@ -118,9 +118,9 @@ export class JobService {
     return this.metrics.scrape(this.#backend);
   }
 
-  /** Throws unless the backend answers. */
-  async check(): Promise<void> {
-    await this.#backend.queue.counts();
+  /** Throws unless the backend answers, and has the memory or the disk to store a job. */
+  check(): Promise<void> {
+    return this.#backend.queue.check();
   }
 
   async #submit(task: Task, submission: Submission, upload?: Uint8Array): Promise<Job> {

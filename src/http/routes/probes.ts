@@ -8,7 +8,7 @@ const ok = response("All is well", { "application/json": z.object({ status: z.li
 const health = { operationId: "health", summary: "Whether the process is alive", response: { 200: ok } };
 const readiness = {
   operationId: "ready",
-  summary: "Whether the job store answers",
+  summary: "Whether the job store answers, and is not out of memory or disk",
   response: { 200: ok, ...problems },
 };
 const metrics = {

@@ -82,6 +82,10 @@ export class EmbeddedQueue implements JobQueue {
     return this.#records.cachedResult(key);
   }
 
+  async check(): Promise<void> {
+    this.#records.check();
+  }
+
   async counts(): Promise<JobCounts> {
     return { stored: this.#records.count, unfinished: this.#flights.jobCount };
   }

@@ -68,6 +68,11 @@ export class JobRecords {
     await this.#db.batch(changes, {});
   }
 
+  /** Throws if the disk is too full for a record. */
+  check(): void {
+    requireRoom(this.#db.location, reserveBytes + changeBytes);
+  }
+
   async delete(paths: string[], batch?: Batch): Promise<void> {
     const stored = (await this.#jobs.hasMany(paths)).filter(Boolean).length;
     const changes = paths.map((key): Change => ({ type: "del", sublevel: this.#jobs, key }));

@@ -1,13 +1,13 @@
 import type { Redis } from "ioredis";
 import { type BlobStore, sha256 } from "../blob-store.js";
-import { prefix, reply, script, sweepAll, sweepBatch } from "./connection.js";
+import { evenWhenFull, prefix, reply, script, sweepAll, sweepBatch } from "./connection.js";
 
 const put = `
   local hash, bytes, now = unpack(ARGV)
   if redis.call("SET", P .. "blob:" .. hash, bytes, "NX") then redis.call("INCRBY", P .. "blob-bytes", #bytes) end
   redis.call("ZADD", P .. "blobs", "GT", now, hash)`;
 
-const touch = `
+const touch = `${evenWhenFull}
   local missing = 0
   for i = 2, #ARGV do
     missing = missing + 1 - redis.call("EXISTS", P .. "blob:" .. ARGV[i])

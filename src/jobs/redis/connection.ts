@@ -13,7 +13,7 @@ export async function connect(url: string, log: Logger): Promise<Redis> {
   const redis = new Redis(url, {
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
-    commandTimeout: 5000,
+    commandTimeout: 30_000,
     retryStrategy,
   });
   let reported = false;
@@ -54,6 +54,9 @@ export function script<Args extends Argument[], Reply>(redis: Redis, name: strin
   const commands = redis as unknown as Record<string, Script<Args, Reply>>;
   return (...args) => reply(commands[name](...args));
 }
+
+/** The start of a script that a sweep needs. A full Redis lets a script write once it has begun with a delete. */
+export const evenWhenFull = `redis.call("DEL", P .. "nothing")`;
 
 /** How many entries one call of a sweep script removes. Redis serves no one else while a script runs. */
 export const sweepBatch = 500;

@@ -1,4 +1,5 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Job as BullJob, type JobsOptions, Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
@@ -26,8 +27,8 @@ const defaultJobOptions: JobsOptions = {
   removeOnComplete: true,
   removeOnFail: true,
   attempts: Number.MAX_SAFE_INTEGER,
-  backoff: { type: "fixed", delay: 1000 },
 };
+const retryMs = 1000;
 
 /** How many workers may die holding one computation before it is blamed. */
 const maxStalls = 3;
@@ -156,6 +157,11 @@ export class RedisQueue implements JobQueue, Dispatcher {
     return { stored, unfinished };
   }
 
+  async check(): Promise<void> {
+    // It changes nothing, but a Redis that is full or read-only refuses it.
+    await reply(this.#connections.redis.set(`${prefix}:probe`, "", "XX"));
+  }
+
   async depths(): Promise<Map<string, number>> {
     const depths = await reply(this.#connections.redis.hgetall(`${prefix}:depths`));
     return new Map(Object.entries(depths).map(([project, depth]) => [project, Number(depth)]));
@@ -176,12 +182,17 @@ export class RedisQueue implements JobQueue, Dispatcher {
     // A node that failed between the two steps of `add` left a job that no worker knows of.
     const waiters = await this.#waiting();
     const known = await reply(this.bull.getJobCountByTypes("waiting", "prioritized", "active", "delayed"));
-    if (known !== new Set(waiters.map(({ id }) => id)).size) await this.#dispatch(waiters);
+    if (known !== new Set(waiters.map(({ id }) => id)).size) {
+      // A full Redis refuses this until the rest of the sweep has made room.
+      await this.#dispatch(waiters).catch((err: unknown) =>
+        this.#log.warn({ err }, "Could not dispatch stranded jobs"),
+      );
+    }
   }
 
   work(compute: Compute, concurrency: number): void {
     const process = (job: BullJob<Computation>, _token?: string, signal?: AbortSignal): Promise<void> =>
-      this.#process(job, compute, signal as AbortSignal);
+      this.#process(job, compute, signal as AbortSignal).catch((err: unknown) => this.#putBack(job.data, err));
     this.#worker = new Worker(queueName, process, {
       connection: { url: this.#connections.url, maxRetriesPerRequest: null, retryStrategy },
       prefix,
@@ -194,14 +205,15 @@ export class RedisQueue implements JobQueue, Dispatcher {
       runRetryDelay: 1000,
     });
     this.#worker.on("error", ({ message }) => this.#log.debug({ reason: message }, "BullMQ worker error"));
-    this.#worker.on("failed", (job, err) => {
-      this.#log.warn({ err, reqId: job?.data.requestId, job: job?.id }, "The job will be tried again");
-    });
   }
 
   async close(): Promise<void> {
-    // Without Redis no outcome can be recorded, and a graceful close would wait for it.
-    await this.#worker?.close(this.#connections.redis.status !== "ready");
+    const { redis } = this.#connections;
+    // Without Redis no outcome can be recorded, and BullMQ's graceful close would wait for it.
+    if (this.#worker && redis.status === "ready") {
+      await Promise.race([this.#worker.pause(), once(redis, "close")]).catch(() => undefined);
+    }
+    await this.#worker?.close(true);
     await this.bull.close();
   }
 
@@ -238,6 +250,13 @@ export class RedisQueue implements JobQueue, Dispatcher {
       for (const job of jobsOf(await this.#scripts.read(paths))) waiters.push({ job, id: ids[jobPath(job)] });
     }
     return waiters;
+  }
+
+  /** The fault is the store's, so the pause keeps a worker from racing through the whole queue. */
+  async #putBack({ id, requestId }: Computation, err: unknown): Promise<never> {
+    this.#log.warn({ err, reqId: requestId, job: id }, "The job will be tried again");
+    await sleep(retryMs);
+    throw err;
   }
 
   async #process({ data, stalledCounter }: BullJob<Computation>, compute: Compute, signal: AbortSignal): Promise<void> {

@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
 import PQueue from "p-queue";
 import { type BlobStore, sha256 } from "../blob-store.js";
-import { prefix, reply, script, sweepAll, sweepBatch } from "../redis/connection.js";
+import { evenWhenFull, prefix, reply, script, sweepAll, sweepBatch } from "../redis/connection.js";
 import type { Bucket } from "./bucket.js";
 
 /** An object is garbage from before its upload until it is indexed, in case the uploader dies, but not due so long. */
@@ -30,7 +30,7 @@ const index = `${defineSize}
   end
   redis.call("ZADD", P .. "s3:uses", "GT", now, hash)`;
 
-const touch = `
+const touch = `${evenWhenFull}
   local missing = 0
   for i = 2, #ARGV do
     missing = missing + 1 - redis.call("HEXISTS", P .. "s3:objects", ARGV[i])
