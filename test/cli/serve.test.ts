@@ -34,8 +34,15 @@ describeWith(compilers, "shaderopt serve", () => {
       shaderopt(["serve"], { env: { ...(await embedded()), PORT: new URL(url).port } }),
       shaderopt(["serve"], { env: { PORT: "http" } }),
       shaderopt(["worker"]),
+      shaderopt(["serve"], { env: { ...(await embedded()), HOST: "0.0.0.0" } }),
     ]);
-    const reasons = [/another shaderopt is using it/, /already in use.*PORT/, /^error: PORT/, /set REDIS_URL/];
+    const reasons = [
+      /another shaderopt is using it/,
+      /already in use.*PORT/,
+      /^error: PORT/,
+      /set REDIS_URL/,
+      /needs keys/,
+    ];
     expect(refusals).toMatchObject(reasons.map((reason) => ({ status: 2, stderr: expect.stringMatching(reason) })));
   });
 });

@@ -17,16 +17,22 @@ export interface RedisOptions {
   port?: number;
   /** Where to keep an append-only file. */
   folder?: string;
+  /** The files with which to serve TLS, and nothing else. */
+  tls?: { key: string; certificate: string };
   /** More arguments for the server. */
   flags?: string[];
 }
 
 /** Starts a Redis on loopback. Give the port of a stopped one to play a restart. */
-export async function startRedis({ folder, flags = [], ...options }: RedisOptions = {}): Promise<RedisServer> {
+export async function startRedis({ folder, tls, flags = [], ...options }: RedisOptions = {}): Promise<RedisServer> {
   const host = "127.0.0.1";
   const port = options.port ?? (await getPort({ host }));
   const cwd = folder ?? makeTempFolder();
   const args = ["--bind", host, "--port", String(port), "--save", "", "--appendonly", folder ? "yes" : "no", ...flags];
+  if (tls) {
+    const files = ["--tls-key-file", tls.key, "--tls-cert-file", tls.certificate];
+    args.push("--port", "0", "--tls-port", String(port), "--tls-auth-clients", "no", ...files);
+  }
   const server = spawn(pathOf("redis-server"), args, { cwd });
   const kill = () => server.kill("SIGKILL");
   process.once("exit", kill);
@@ -47,7 +53,7 @@ export async function startRedis({ folder, flags = [], ...options }: RedisOption
   });
 
   return {
-    url: `redis://${host}:${port}`,
+    url: `${tls ? "rediss" : "redis"}://${host}:${port}`,
     port,
     pid: server.pid!,
     async stop() {
