@@ -133,6 +133,7 @@ describeRedis("the dashboard, until a worker starts", ["chromium"], (form) => {
       await press(page, "Cancel");
       await press(page, `Cancel the ${what}`);
       await shown(page.getByRole("main")).toMatch(/job was cancelled|cancelled 2/);
+      expect(await page.getByRole("button", { name: `Delete the ${what}` }).count()).toBe(0);
       await follow(page, "Submit");
       await choose(page, files);
       await shown(page.getByRole("main")).toMatch(/Waiting for a worker|queued 2/);

@@ -58,6 +58,8 @@ export function RemoveButton({ what, path, subject, list }: RemoveProps): ReactN
       onClose={removal.reset}
       position="bottom-end"
       shadow="md"
+      // Fading out after a cancellation, it would offer to delete.
+      transitionProps={{ duration: 0 }}
       trapFocus
       returnFocus
     >
