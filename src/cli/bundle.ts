@@ -7,8 +7,10 @@ import { Script } from "node:vm";
 
 type Program = typeof import("./program.js");
 
-export const bundlePath = join(import.meta.dirname, "command.cjs");
-export const bytecodePath = join(import.meta.dirname, "command.v8");
+/** Within the bundle, every file has this folder for its own. */
+export const commandFolder = import.meta.dirname;
+const bundlePath = join(commandFolder, "command.cjs");
+export const bytecodePath = join(commandFolder, "command.v8");
 
 /** Another version of V8 refuses the bytecode, and compiles the text. */
 export function compileBundle(cachedData?: Buffer): Script {
@@ -25,6 +27,6 @@ function requirePackage(name: string): unknown {
 export function loadBundle(): Program {
   const module = { exports: {} as Program };
   const define = compileBundle(readFileSync(bytecodePath)).runInThisContext() as (...scope: unknown[]) => void;
-  define(module, requirePackage, import.meta.dirname);
+  define(module, requirePackage, commandFolder);
   return module.exports;
 }

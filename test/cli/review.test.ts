@@ -43,6 +43,7 @@ describe("a budget", () => {
   it.each<[string, string | Buffer, string?]>([
     ["YAML", yaml],
     ["YAML with a mark and CRLF", `\ufeff${yaml.replaceAll("\n", "\r\n")}`],
+    ["YAML with no-break spaces", yaml.replaceAll(" ", "\u00a0")],
     ["YAML with CR", yaml.replaceAll("\n", "\r")],
     ["UTF-16", utf16(yaml)],
     ["big-endian UTF-16", utf16(yaml).swap16()],

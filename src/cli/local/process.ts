@@ -1,11 +1,11 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
 import { engineV8Flags } from "../../jobs/pool/v8-flags.js";
+import { commandFolder } from "../bundle.js";
 import type { Outcome } from "../work.js";
 import type { Errand } from "./task.js";
 
-/** The bundle gives all its files the folder `dist/cli`. */
-const childPath = join(import.meta.dirname, "local/child.js");
+const childPath = join(commandFolder, "local/child.js");
 
 /** An engine in a process of its own, which is replaced when it dies. A thread could take the command with it. */
 export class EngineProcess {

@@ -40,7 +40,8 @@ function featuresNamed(typed: string): string[] {
 export function parseBudget(text: string, isJson: boolean): Section[] {
   const lineCounter = new LineCounter();
   // JSON is YAML, which also takes trailing commas. Every scalar stays text, so that `1.000` is not taken for 1.
-  const source = isJson ? stripJsonComments(text).replaceAll("\t", " ") : text;
+  // Text that was pasted from a web page has no-break spaces.
+  const source = (isJson ? stripJsonComments(text).replaceAll("\t", " ") : text).replaceAll("\u00a0", " ");
   const document = parseDocument(source, { schema: "failsafe", lineCounter, prettyErrors: false });
   const fault = (offset: number, message: string): Error =>
     new Error(`line ${lineCounter.linePos(offset).line}: ${message}`);
@@ -58,7 +59,7 @@ export function parseBudget(text: string, isJson: boolean): Section[] {
   function scalar<T>(node: unknown, read: (text: string) => T): T {
     return at(node, (content) => {
       if (!isScalar(content)) throw new Error("Expected one value here.");
-      return read(String(content.value ?? ""));
+      return read((content.value as string | null) ?? "");
     });
   }
 
