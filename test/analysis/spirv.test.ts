@@ -115,7 +115,7 @@ describeWith(["glslang", "spirv-tools", "spirv-cross"], "the analysis of SPIR-V"
     expect(named.Float64.demandedBy[0]).toMatchObject({
       what: expect.stringContaining("OpFConvert"),
       function: "main",
-      location: { file: "shader.comp", line: 25 },
+      location: { file: "shader.comp", line: 24 },
     });
     expect(named.GroupNonUniformVote).toMatchObject({ requires: ["VK_SUBGROUP_FEATURE_VOTE_BIT"], demands: 1 });
     expect(named.StorageBuffer8BitAccess).toMatchObject({
