@@ -757,7 +757,12 @@ components:
                 items:
                   type: string
                 description: In Vulkan's or Direct3D 12's terms. Any one will do; empty if every
-                  device has it.
+                  device has it, or the API has no name for it.
+              providedBy:
+                description: The Vulkan versions and extensions that define what it requires
+                type: array
+                items:
+                  type: string
               used:
                 description: False if it is declared and nothing needs it; absent if that is not
                   known
@@ -873,7 +878,7 @@ components:
                   bytes:
                     type: integer
                     minimum: 0
-                    description: The width of each access; 0 if the type has no size
+                    description: The width of each access
                   count:
                     type: integer
                     minimum: 0
@@ -969,8 +974,9 @@ components:
                 type: boolean
                 description: Optimizing with these options mends it
               instructionsSaved:
-                description: By mending it
+                description: By mending it, if that removes any
                 type: integer
+                minimum: 0
             required:
               - rule
               - level
@@ -1620,6 +1626,13 @@ components:
                 type: string
             estimatedCost:
               type: number
+            verdict:
+              description: With `verify=true`
+              type: string
+              enum:
+                - agrees
+                - differs
+                - inconclusive
             unchanged:
               description: Why the module cannot be optimized
               type: string
@@ -1665,7 +1678,7 @@ components:
               succeeded:
                 type: integer
                 minimum: 0
-                description: Cache hits included. Jobs that shared a computation count once.
+                description: Cache hits included
               failed:
                 type: integer
                 minimum: 0
@@ -1678,10 +1691,10 @@ components:
                 description: The most unfinished jobs, sampled each second
               bytesSaved:
                 type: integer
-                description: By optimizing, not counting cache hits. Negative for growth.
+                description: By optimizing, once for each computation. Negative for growth.
               instructionsSaved:
                 type: integer
-                description: By optimizing, not counting cache hits. Negative for growth.
+                description: By optimizing, once for each computation. Negative for growth.
               passes:
                 type: object
                 propertyNames:
@@ -1694,7 +1707,7 @@ components:
                       minimum: 0
                     instructionsSaved:
                       type: integer
-                      description: By optimizing, not counting cache hits. Negative for growth.
+                      description: By optimizing, once for each computation. Negative for growth.
                   required:
                     - rewrites
                     - instructionsSaved
@@ -2699,6 +2712,29 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      summary: Cancel a job if it is unfinished
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/jobs/{id}/module:
     get:
       operationId: getJobModule
@@ -3311,6 +3347,29 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/batches/{id}/cancel:
+    post:
+      operationId: cancelBatch
+      summary: Cancel a batch's unfinished items
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: The batch
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Batch"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/batches/{id}/events:
     get:
       operationId: watchBatch
@@ -3448,7 +3507,7 @@ paths:
   /readyz:
     get:
       operationId: ready
-      summary: Whether the job store answers
+      summary: Whether the job store answers, and is not out of memory or disk
       security: []
       responses:
         "200":

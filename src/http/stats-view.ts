@@ -1,12 +1,12 @@
 import { z } from "zod";
 
 const count = z.int().nonnegative();
-const saved = z.int().describe("By optimizing, not counting cache hits. Negative for growth.");
+const saved = z.int().describe("By optimizing, once for each computation. Negative for growth.");
 
 const period = z.object({
   time: z.iso.datetime().describe("When the period begins"),
   submitted: count,
-  succeeded: count.describe("Cache hits included. Jobs that shared a computation count once."),
+  succeeded: count.describe("Cache hits included"),
   failed: count,
   cacheHits: count,
   queueDepth: count.describe("The most unfinished jobs, sampled each second"),

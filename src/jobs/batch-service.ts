@@ -102,8 +102,9 @@ export class BatchService {
     }
   }
 
-  async cancel(batch: Batch): Promise<void> {
+  async cancel(batch: Batch): Promise<BatchProgress> {
     await this.#backend.queue.cancel(itemRefs(batch));
+    return this.get(batch);
   }
 
   remove(ref: JobRef): Promise<void> {

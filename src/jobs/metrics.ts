@@ -8,7 +8,7 @@ export class Metrics {
   readonly registry = new Registry();
   readonly submitted = this.#counter("jobs_submitted_total", "Jobs accepted", ["kind"]);
   readonly cacheHits = this.#counter("cache_hits_total", "Jobs answered from the result cache", []);
-  readonly failures = this.#counter("job_failures_total", "Computations and batch items that failed", ["code"]);
+  readonly failures = this.#counter("job_failures_total", "Jobs that failed", ["code"]);
   readonly problems = this.#counter("http_problems_total", "Requests answered with an error", ["code"]);
   readonly rewrites = this.#counter("rewrites_total", "Rewrites made in optimizing", ["pass"]);
   readonly queueWait = this.#histogram("queue_wait_seconds", "From acceptance to the start of a computation", []);

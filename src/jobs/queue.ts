@@ -8,6 +8,9 @@ export type Computation = Pick<Job, "id" | "project" | "task" | "cache" | "creat
 /** Does the work. `signal` aborts when the last job that waited for it is cancelled. */
 export type Compute = (computation: Computation, signal: AbortSignal) => Promise<Outcome>;
 
+/** Is told how many jobs an outcome ended, once that is stored. */
+export type Landed = (computation: Computation, outcome: Outcome, jobs: number) => void;
+
 export interface JobCounts {
   stored: number;
   unfinished: number;
@@ -52,7 +55,7 @@ export interface JobQueue {
   sweep(before: number): Promise<void>;
 
   /** Starts taking computations in this process, the most urgent first. */
-  work(compute: Compute, concurrency: number): void;
+  work(compute: Compute, concurrency: number, landed?: Landed): void;
   /** Takes no more computations, and waits for those that are running here. */
   close(): Promise<void>;
 }

@@ -27,7 +27,7 @@ export class Telemetry {
     if (job.task.kind === "diff") return;
     this.metrics.submitted.inc({ kind: job.task.kind });
     this.#count(job.project, { submitted: 1 });
-    if (isFinished(job)) this.#ended(job.project, job);
+    if (isFinished(job)) this.ended(job, job, 1);
   }
 
   started({ createdAt }: Computation): void {
@@ -36,8 +36,6 @@ export class Telemetry {
 
   computed({ project, task }: Computation, outcome: Outcome, ms: number, passes: Record<string, PassSavings>): void {
     this.metrics.jobTime.observe({ kind: task.kind }, ms / 1000);
-    if (task.kind === "diff") return;
-    this.#ended(project, outcome);
     if (task.kind !== "optimize" || outcome.state === "failed" || outcome.cached || !outcome.result.summary) return;
     const { input, output } = outcome.result.summary;
     const saved: PeriodCounters = {
@@ -52,6 +50,17 @@ export class Telemetry {
     this.#count(project, saved);
   }
 
+  ended(
+    { project, task }: Computation,
+    { cached, error }: Pick<Job, "state" | "cached" | "error">,
+    jobs: number,
+  ): void {
+    if (task.kind === "diff" || jobs === 0) return;
+    if (error) this.metrics.failures.inc({ code: error.code }, jobs);
+    if (cached) this.metrics.cacheHits.inc(jobs);
+    this.#count(project, error ? { failed: jobs } : { succeeded: jobs, cacheHits: cached ? jobs : 0 });
+  }
+
   /** Writes what is pending. While the store is away, counts wait for the next try. */
   flush(): Promise<void> {
     return (this.#flushing ??= this.#write()
@@ -62,12 +71,6 @@ export class Telemetry {
   async close(): Promise<void> {
     clearInterval(this.#timer);
     await this.flush();
-  }
-
-  #ended(project: string, { cached, error }: Pick<Job, "state" | "cached" | "error">): void {
-    if (error) this.metrics.failures.inc({ code: error.code });
-    if (cached) this.metrics.cacheHits.inc();
-    this.#count(project, error ? { failed: 1 } : { succeeded: 1, cacheHits: cached ? 1 : 0 });
   }
 
   #count(project: string, counters: PeriodCounters): void {

@@ -25,7 +25,11 @@ export class JobWorker {
     this.#backend = backend;
     this.#log = log;
     this.#pool = new EnginePool(settings, log);
-    backend.queue.work((computation, signal) => this.#run(computation, signal), settings.workers);
+    backend.queue.work(
+      (computation, signal) => this.#run(computation, signal),
+      settings.workers,
+      (computation, outcome, jobs) => backend.telemetry.ended(computation, outcome, jobs),
+    );
   }
 
   close(): Promise<void> {

@@ -1,43 +1,31 @@
 // A new user follows docs/ci.md: its commands, its budget and its two jobs are run as they are written there.
-import { execFile } from "node:child_process";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { measures } from "../../src/cli/review/measures.js";
-import { describeForms, type Environment } from "../jobs/forms.js";
+import { blocksOf, project, serve } from "../docs/pages.js";
+import { describeForms } from "../jobs/forms.js";
 import { describeWith } from "../support/index.js";
 import { run } from "../support/tools.js";
-import { daemon, main } from "./command.js";
 import { expectSarif, xmlElements } from "./reports.js";
 import { caseFile, many, workspace } from "./workspace.js";
 
 const page = readFileSync(join(import.meta.dirname, "../../docs/ci.md"), "utf8");
-const [firstSteps, github, gitlab, budget] = Array.from(page.matchAll(/^```\w+\n([^]*?)^```/gm), ([, block]) => block);
+const [firstSteps, github, gitlab, budget] = blocksOf("docs/ci.md");
 const githubScript = parse(github).jobs.shaders.steps.flatMap(({ run = [] }) => run);
 const gitlabScript = parse(gitlab).shaders.script;
 
 async function followThePage(server = "") {
   const small = Object.entries(many(caseFile("divmod.dxil"))).map(([name, bytes]) => [`shaders/${name}`, bytes]);
-  const { cwd, read, write } = workspace({
+  const files = {
     ...Object.fromEntries(small),
     "shaders/post/flou à gros.spvasm": caseFile("fragmented.spvasm"),
     "shaders/a.debug.spvasm": caseFile("narrow-bitcasts.spvasm"),
     "shader-budget.yaml": budget,
-    // What `npm ci` and `npx --no` come to in a project that depends on shaderopt.
-    "bin/shaderopt": `#!/bin/sh\nexec "${process.execPath}" "${main}" "$@" ${server}\n`,
-    "bin/npx": `#!/bin/sh\nshift\nexec "$@"\n`,
-    "bin/npm": "#!/bin/sh\n",
-  });
-  for (const name of ["shaderopt", "npx", "npm"]) chmodSync(join(cwd, "bin", name), 0o755);
-  const PATH = [join(cwd, "bin"), dirname(process.execPath), process.env.PATH].join(":");
-  const env = { PATH, GITHUB_SHA: "9fe2", CI_COMMIT_SHA: "9fe2", GITHUB_STEP_SUMMARY: join(cwd, "step summary") };
-  const shell = (lines: string[]) =>
-    new Promise((resolve) => {
-      execFile("sh", ["-ec", lines.join("\n")], { cwd, env }, (error, stdout, stderr) =>
-        resolve({ status: error?.code ?? 0, stdout, stderr }),
-      );
-    });
+  };
+  const env = { GITHUB_SHA: "9fe2", CI_COMMIT_SHA: "9fe2", GITHUB_STEP_SUMMARY: "step summary" };
+  const { cwd, read, write, shell } = project(files, env, server);
 
   expect(await shell([firstSteps])).toMatchObject({ status: 0 });
   expect(await shell(githubScript)).toMatchObject({ status: 0, stderr: expect.not.stringContaining("warning") });
@@ -60,14 +48,7 @@ async function followThePage(server = "") {
 it("works locally", () => followThePage());
 
 describeForms("the CI workflow", [], (form) => {
-  it("works with a server", async () => {
-    const environment: Environment = await form();
-    const [{ url }] = await Promise.all([
-      daemon("serve", environment),
-      environment.REDIS_URL && daemon("worker", environment),
-    ]);
-    await followThePage(`--server ${url}`);
-  }, 120_000);
+  it("works with a server", async () => followThePage(`--server ${await serve(form)}`), 120_000);
 });
 
 describeWith(["actionlint"], "the GitHub job", () => {

@@ -97,6 +97,7 @@ describeForms("/v1/batches", compilers, (form) => {
     expect((await waiting).state).toBe("cancelled");
     expect(json((await download(`${url}${location}/archive`)).get("errors/twin.spv.json")).code).toBe("job-cancelled");
 
+    await http.post(`${location}/cancel`).expect(200, body);
     await http.delete(location).expect(204);
     for (const part of ["", "/events", "/archive"])
       await expectProblem(http.get(location + part), 404, "not-found", "no such batch");

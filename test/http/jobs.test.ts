@@ -56,6 +56,7 @@ describeForms("/v1/jobs", compilers, (form) => {
     expect((await waiting).state).toBe("cancelled");
     await expectProblem(http.get(`${url}/module`), 409, "job-cancelled", "cancelled");
 
+    expect((await http.post(`${url}/cancel`).expect(200)).body.state).toBe("cancelled");
     await http.delete(url).expect(204);
     await expectProblem(http.get(url), 404, "not-found", "no such job");
     await expectProblem(http.delete(url), 404, "not-found", "no such job");

@@ -7,13 +7,14 @@ import { compilers, startApi } from "./service.js";
 describeForms("what the service tells of its work", compilers, (form) => {
   const input = loadCase("byte-slabs");
 
-  /** Two jobs that wait, one of which fails, and then a cache hit. */
+  /** Three jobs that wait, of which two share a computation and fail, and then a cache hit. */
   async function afterSomeWork() {
     const service = await startApi(form);
     const first = await service.post("/v1/jobs", input).set("x-request-id", "build-17").expect(202);
+    await service.submit(input.subarray(0, 100));
     const second = await service.submit(input.subarray(0, 100));
     await service.backend.telemetry.flush();
-    expect((await service.http.get("/v1/stats")).body.unfinished).toBe(2);
+    expect((await service.http.get("/v1/stats")).body.unfinished).toBe(3);
     service.work();
     for (const url of [first.headers.location, second]) await service.job(url, 30);
     const { report } = (await service.post("/v1/optimize", input).expect(200)).body;
@@ -34,12 +35,12 @@ describeForms("what the service tells of its work", compilers, (form) => {
       expect([series.length, unfinished, Math.max(...series.map((period) => period.queueDepth))]).toEqual([
         length,
         0,
-        2,
+        3,
       ]);
       const counts = (["submitted", "succeeded", "failed", "cacheHits", "bytesSaved"] as const).map((name) =>
         sum((period) => period[name]),
       );
-      expect(counts).toEqual([3, 2, 1, 1, report.input.bytes - report.output.bytes]);
+      expect(counts).toEqual([4, 2, 2, 1, report.input.bytes - report.output.bytes]);
       expect(sum((period) => period.passes[pass.name]?.instructionsSaved ?? 0)).toBe(pass.instructionsSaved);
     }
   });
@@ -57,8 +58,8 @@ describeForms("what the service tells of its work", compilers, (form) => {
         'shaderopt_job_seconds_count{kind="optimize"} 2',
         "shaderopt_cache_hits_total 1",
         `shaderopt_rewrites_total{pass="${pass.name}"} ${pass.rewrites}`,
-        'shaderopt_job_failures_total{code="malformed-module"} 1',
-        'shaderopt_http_request_seconds_count{method="POST",route="/v1/jobs",status="202"} 2',
+        'shaderopt_job_failures_total{code="malformed-module"} 2',
+        'shaderopt_http_request_seconds_count{method="POST",route="/v1/jobs",status="202"} 3',
       ]),
     );
   });

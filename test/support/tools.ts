@@ -21,7 +21,8 @@ export type ToolName =
   | "seaweedfs"
   | "docker-compose"
   | "actionlint"
-  | "openssl";
+  | "openssl"
+  | "shell-tools";
 
 interface Tool {
   conda: string[];
@@ -85,6 +86,11 @@ export const tools: Record<ToolName, Tool> = {
   seaweedfs: { conda: ["seaweedfs"], apt: [], probe: () => pathOf("weed") },
   "docker-compose": { conda: ["docker-compose"], apt: [], probe: () => pathOf("docker-compose") },
   actionlint: { conda: ["actionlint"], apt: [], probe: () => pathOf("actionlint") },
+  "shell-tools": {
+    conda: [],
+    apt: ["curl", "jq", "zip", "unzip"],
+    probe: () => ["curl", "jq", "zip", "unzip"].forEach(pathOf),
+  },
   openssl: { conda: ["openssl"], apt: ["openssl"], probe: () => pathOf("openssl") },
 };
 

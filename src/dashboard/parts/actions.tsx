@@ -42,7 +42,8 @@ export function RemoveButton({ what, path, subject, list }: RemoveProps): ReactN
   // If it ends meanwhile, a question about cancelling must not turn into one about deleting.
   const isAsking = asked === verb;
   const removal = useMutation({
-    mutationFn: () => request(path, {}, { method: "DELETE" }),
+    mutationFn: () =>
+      cancels ? request(`${path}/cancel`, {}, { method: "POST" }) : request(path, {}, { method: "DELETE" }),
     async onSuccess({ status }) {
       close();
       const isAbout = ({ queryKey }: { queryKey: readonly unknown[] }): boolean => queryKey.includes(subject.id);

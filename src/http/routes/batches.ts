@@ -53,6 +53,13 @@ const read = {
   response: { 200: response("The batch", { [json]: batchDetailSchema }), ...problems },
 };
 
+const cancel = {
+  operationId: "cancelBatch",
+  summary: "Cancel a batch's unfinished items",
+  params,
+  response: { 200: response("The batch", aBatch), ...problems },
+};
+
 const remove = {
   operationId: "deleteBatch",
   summary: "Cancel a running batch, or delete one that has ended",
@@ -142,14 +149,17 @@ export const batchRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
     return { ...batchViewOf(batch), items: (await jobs.batches.items(batch, request.query)).map(itemViewOf) };
   });
 
+  app.post("/v1/batches/:id/cancel", { schema: cancel }, async (request) =>
+    batchViewOf(await jobs.batches.cancel(await jobs.batches.get(refOf(request)))),
+  );
+
   app.delete("/v1/batches/:id", { schema: remove }, async (request, reply) => {
     const batch = await jobs.batches.get(refOf(request));
     if (batch.finishedAt !== undefined) {
       await jobs.batches.remove(batch);
       return reply.code(204).send();
     }
-    await jobs.batches.cancel(batch);
-    return batchViewOf(await jobs.batches.get(batch));
+    return batchViewOf(await jobs.batches.cancel(batch));
   });
 
   app.get("/v1/batches/:id/events", { schema: events, exposeHeadRoute: false }, async (request, reply) => {

@@ -49,6 +49,13 @@ const read = {
   response: { 200: response("The job", aJob), ...problems },
 };
 
+const cancel = {
+  operationId: "cancelJob",
+  summary: "Cancel a job if it is unfinished",
+  params,
+  response: { 200: response("The job", aJob), ...problems },
+};
+
 const remove = {
   operationId: "deleteJob",
   summary: "Cancel an unfinished job, or delete a finished one",
@@ -96,6 +103,11 @@ export const jobRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
   app.get("/v1/jobs/:id", { schema: read }, async (request, reply) => {
     const seconds = Math.min(request.query.wait, waitSeconds);
     return viewOf(await jobs.wait(refOf(request), { seconds, signal: hangUp(reply) }));
+  });
+
+  app.post("/v1/jobs/:id/cancel", { schema: cancel }, async (request) => {
+    await jobs.cancel(refOf(request));
+    return viewOf(await jobs.get(refOf(request)));
   });
 
   app.delete("/v1/jobs/:id", { schema: remove }, async (request, reply) => {

@@ -4,7 +4,7 @@ import PQueue from "p-queue";
 import type { Logger } from "pino";
 import type { Batch, BatchProgress } from "../batch.js";
 import { type Ending, isFinished, type Job, jobPath, type JobRef, type Result } from "../job.js";
-import type { Compute, JobCounts, JobQueue } from "../queue.js";
+import type { Compute, JobCounts, JobQueue, Landed } from "../queue.js";
 import { type Flight, Flights } from "./flights.js";
 import type { JobRecords } from "./records.js";
 
@@ -107,9 +107,9 @@ export class EmbeddedQueue implements JobQueue {
     await this.#records.sweepResults(before);
   }
 
-  work(compute: Compute, concurrency: number): void {
+  work(compute: Compute, concurrency: number, landed?: Landed): void {
     const takeFlights = async (): Promise<void> => {
-      for (let flight; (flight = await this.#flights.next());) await this.#fly(flight, compute);
+      for (let flight; (flight = await this.#flights.next());) await this.#fly(flight, compute, landed);
     };
     while (this.#slots.length < concurrency) this.#slots.push(takeFlights());
   }
@@ -133,12 +133,12 @@ export class EmbeddedQueue implements JobQueue {
   }
 
   /** A failure here is the store's, such as a full disk, and not the job's. It is tried until it passes. */
-  async #fly({ computation, waiting, abandoned }: Flight, compute: Compute): Promise<void> {
+  async #fly({ computation, waiting, abandoned }: Flight, compute: Compute, landed?: Landed): Promise<void> {
     for (let tries = 0; ; tries++) {
       try {
         const outcome = await compute(computation, abandoned.signal);
-        await this.#changes.add(() => this.#end([...waiting.keys()], outcome));
-        return;
+        const jobs = await this.#changes.add(() => this.#end([...waiting.keys()], outcome));
+        return landed?.(computation, outcome, jobs);
       } catch (err) {
         if (tries === 0)
           this.#log.warn({ err, reqId: computation.requestId, job: computation.id }, "The job will be tried again");

@@ -14,7 +14,7 @@ import {
   priorities,
   type Result,
 } from "../job.js";
-import { type Computation, computationOf, type Compute, type JobCounts, type JobQueue } from "../queue.js";
+import { type Computation, computationOf, type Compute, type JobCounts, type JobQueue, type Landed } from "../queue.js";
 import { prefix, reply, retryStrategy, sweepAll } from "./connection.js";
 import { batchArguments, batchesOf, cacheEntry, endingArguments, jobArguments, jobsOf } from "./records.js";
 import { defineQueueScripts, type QueueScripts } from "./scripts.js";
@@ -190,9 +190,9 @@ export class RedisQueue implements JobQueue, Dispatcher {
     }
   }
 
-  work(compute: Compute, concurrency: number): void {
+  work(compute: Compute, concurrency: number, landed?: Landed): void {
     const process = (job: BullJob<Computation>, _token?: string, signal?: AbortSignal): Promise<void> =>
-      this.#process(job, compute, signal as AbortSignal).catch((err: unknown) => this.#putBack(job.data, err));
+      this.#process(job, compute, signal as AbortSignal, landed).catch((err: unknown) => this.#putBack(job.data, err));
     this.#worker = new Worker(queueName, process, {
       connection: { url: this.#connections.url, maxRetriesPerRequest: null, retryStrategy },
       prefix,
@@ -259,11 +259,17 @@ export class RedisQueue implements JobQueue, Dispatcher {
     throw err;
   }
 
-  async #process({ data, stalledCounter }: BullJob<Computation>, compute: Compute, signal: AbortSignal): Promise<void> {
+  async #process(
+    { data, stalledCounter }: BullJob<Computation>,
+    compute: Compute,
+    signal: AbortSignal,
+    landed?: Landed,
+  ): Promise<void> {
     if ((await this.#scripts.start(data.id, Date.now())) === 0) return;
     const outcome = stalledCounter > maxStalls ? stalledOut : await compute(data, signal);
     const now = Date.now();
     const result = outcome.state === "succeeded" ? outcome.result : undefined;
-    await this.#scripts.finish(data.id, ...endingArguments(outcome, now), ...cacheEntry(result), now);
+    const jobs = await this.#scripts.finish(data.id, ...endingArguments(outcome, now), ...cacheEntry(result), now);
+    landed?.(data, outcome, jobs);
   }
 }

@@ -127,7 +127,8 @@ const finish = `
   local paths = redis.call("SMEMBERS", P .. "waiting:" .. id)
   land(id)
   remember(key, result, now)
-  for _, path in ipairs(paths) do conclude(path, ending, tally, now) end`;
+  for _, path in ipairs(paths) do conclude(path, ending, tally, now) end
+  return #paths`;
 
 const cancel = `
   local ending, tally, now = unpack(ARGV, 1, 3)
@@ -182,7 +183,8 @@ export interface QueueScripts {
   add: Script<[...BatchArguments, now: number, jobs: JobArguments[number][]], string[]>;
   /** Marks a computation's jobs as running. Returns how many there are. */
   start: Script<[id: string, now: number], number>;
-  finish: Script<[id: string, ending: string, tally: string, key: string, result: string, now: number], null>;
+  /** Returns how many jobs it ended. */
+  finish: Script<[id: string, ending: string, tally: string, key: string, result: string, now: number], number>;
   cancel: Script<[ending: string, tally: string, now: number, paths: string[]], [jobs: number, abandoned: string[]]>;
   sweep: Script<[before: number], number>;
   remove: Script<[name: `${"job" | "batch"}:${string}`], null>;
