@@ -24,7 +24,7 @@ export const batchSchema = jobSchema
   })
   .meta({ id: "Batch" });
 
-export const itemSchema = jobSchema
+const itemSchema = jobSchema
   .pick({ id: true, state: true, cached: true, summary: true, error: true })
   .extend({ name: z.string() })
   .meta({ id: "BatchItem", description: "A job, which every job URL takes" });
@@ -33,7 +33,6 @@ export const batchDetailSchema = batchSchema.extend({ items: z.array(itemSchema)
 
 export type BatchView = z.infer<typeof batchSchema>;
 export type ItemView = z.infer<typeof itemSchema>;
-export type BatchDetail = z.infer<typeof batchDetailSchema>;
 
 export function batchViewOf({
   id,

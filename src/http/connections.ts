@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { MemoryBudget } from "../jobs/memory-budget.js";
 
@@ -11,12 +12,42 @@ export function hangUp({ raw }: FastifyReply): AbortSignal {
   return controller.signal;
 }
 
-/** Holds `bytes` of the memory budget until the answer has been sent. */
-export function holdWhileSending({ raw }: FastifyReply, memory: MemoryBudget, bytes: number): void {
+/** Holds `bytes` of the memory budget until the answer has been sent, or its reader has taken none for `stallMs`. */
+export function holdWhileSending(
+  { raw }: Pick<FastifyReply, "raw">,
+  memory: MemoryBudget,
+  bytes: number,
+  stallMs = 300_000,
+): void {
   if (raw.destroyed) return;
   const lease = memory.lease();
   lease.take(bytes);
   raw.once("close", () => lease.release());
+  // With nothing left to send, the silence is ours: an archive waits for its items.
+  raw.setTimeout(stallMs, () => raw.writableLength > 0 && raw.destroy());
+}
+
+type Content = (stop: AbortSignal) => AsyncIterable<string | Buffer>;
+
+/** Sends answers that last as long as a batch. Each is told to stop when its caller hangs up, or a shutdown begins. */
+export function streamSender(
+  app: FastifyInstance,
+): (reply: FastifyReply, type: string, content: Content) => FastifyReply {
+  const streams = new Set<AbortController>();
+  let closing = false;
+  app.addHook("preClose", (done) => {
+    closing = true;
+    for (const stream of streams) stream.abort();
+    done();
+  });
+  return (reply, type, content) => {
+    const stop = new AbortController();
+    if (closing || reply.raw.destroyed) stop.abort();
+    else streams.add(stop);
+    reply.raw.once("close", () => streams.delete(stop) && stop.abort());
+    reply.type(type).headers({ connection: "close", "cache-control": "no-store", "x-accel-buffering": "no" });
+    return reply.send(Readable.from(content(stop.signal), { objectMode: false }));
+  };
 }
 
 /** Node closes only the connections that are idle when a shutdown starts. This closes the rest as they are answered. */

@@ -52,7 +52,7 @@ export function problemOf(failure: Failure): Problem {
   return { title: STATUS_CODES[status] ?? "Error", status, ...failure };
 }
 
-export function sendProblem(reply: FastifyReply, failure: Failure): FastifyReply {
+function sendProblem(reply: FastifyReply, failure: Failure): FastifyReply {
   const problem = problemOf(failure);
   reply.problem = failure.code;
   if (failure.code in retrySeconds) reply.header("retry-after", retrySeconds[failure.code]);

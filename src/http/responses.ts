@@ -14,6 +14,9 @@ export const nextCursor = z
   .optional()
   .describe("The `cursor` of the next page. Only its absence ends the list.");
 
+export const json = "application/json";
+export const bytes = "application/octet-stream";
+
 export const binary = z.unknown().meta({ type: "string", format: "binary" });
 
 interface Response<Content> {

@@ -92,7 +92,8 @@ export class BatchService {
       // Items start in order, so when the last has finished the others mostly have too.
       const awaited = items.findLast((item) => !isFinished(item));
       if (awaited) {
-        signal.throwIfAborted();
+        if (signal.aborted)
+          throw new ServiceError({ code: "unavailable", detail: "The server is stopping. Ask again." });
         const reread = async (): Promise<Job> => (await this.#read(batch, from + items.indexOf(awaited), 1))[0];
         await waitFor(this.#backend.queue.endings, jobPath(awaited), reread, { seconds: Infinity, signal });
       } else {

@@ -16,7 +16,7 @@ const maxScanned = 10_000;
 const maxRead = 500;
 
 function hasTags(entry: Tags, { name, labels = {} }: Tags): boolean {
-  if (name !== undefined && !entry.name?.toLowerCase().includes(name.toLowerCase())) return false;
+  if (name && !entry.name?.toLowerCase().includes(name.toLowerCase())) return false;
   return Object.entries(labels).every(([key, value]) => entry.labels?.[key] === value);
 }
 

@@ -1,6 +1,7 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { optimize } from "../../src/engine/index.js";
 import { sha256 } from "../../src/jobs/blob-store.js";
+import { eventually } from "../jobs/fixtures.js";
 import { describeForms } from "../jobs/forms.js";
 import { loadCase } from "../support/index.js";
 import { compilers, expectProblem, startApi, startService } from "./service.js";
@@ -102,6 +103,24 @@ describeForms("/v1/batches", compilers, (form) => {
     for (const part of ["", "/events", "/archive"])
       await expectProblem(http.get(location + part), 404, "not-found", "no such batch");
     expect(await backend.queue.counts()).toEqual({ stored: 0, unfinished: 0 });
+  });
+
+  it.each(["before", "during"])("does not wait for streams that are asked for %s a shutdown", async (when) => {
+    const { app, url, post, backend } = await startApi(form);
+    const { location } = (await post("/v1/batches", zipOf(files))).headers;
+    const getBatch = backend.queue.getBatch.bind(backend.queue);
+    const reads = vi.spyOn(backend.queue, "getBatch").mockImplementation(async (ref) => {
+      if (when === "during") await eventually(() => expect(app.server.listening).toBe(false));
+      return getBatch(ref);
+    });
+    const archive = fetch(`${url}${location}/archive`);
+    await eventually(() => expect(reads).toHaveBeenCalledOnce());
+    const events = fetch(`${url}${location}/events`);
+    await (when === "before" ? events : eventually(() => expect(reads).toHaveBeenCalledTimes(2)));
+
+    await app.close();
+    expect(await (await events).text()).not.toContain("event: done");
+    expect(await (await archive).json()).toMatchObject({ status: 503, code: "unavailable" });
   });
 
   it("takes the largest batch, and lists the jobs around it without its items", async () => {

@@ -119,6 +119,8 @@ describeForms("/v1/jobs", compilers, (form) => {
     expect(await names("name=%C3%9CBER")).toEqual(["Wasser über.spv"]);
     expect(await names("kind=optimize")).toEqual(["é <b>.spv", "Wasser über.spv"]);
     expect(await names("label=project:land")).toEqual([]);
+    await service.submit(input);
+    expect(await names("name=&label=")).toHaveLength(4);
     await expectProblem(service.post("/v1/jobs?label=main", input), 400, "invalid-option", "KEY:VALUE");
     await expectProblem(service.post("/v1/jobs?label=a:1,a:2", input), 400, "invalid-option", "two values");
   });

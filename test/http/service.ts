@@ -30,6 +30,7 @@ export async function startApi(form: Form, overrides: Environment = {}) {
   const http = supertest(url);
 
   return {
+    app,
     url,
     http,
     backend,

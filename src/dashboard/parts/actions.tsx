@@ -78,7 +78,7 @@ export function RemoveButton({ what, path, subject, list }: RemoveProps): ReactN
         {removal.error ? (
           <Failure title={`Could not ${verb.toLowerCase()} the ${what}`} error={removal.error} />
         ) : (
-          <Text size="sm">{cancels ? "Unfinished work is dropped." : "Its results are deleted too."}</Text>
+          <Text size="sm">{cancels ? "Unfinished work is dropped." : "Its results can no longer be opened."}</Text>
         )}
         <Group gap="xs" mt="sm" justify="flex-end">
           <Button size="xs" variant="default" onClick={close}>

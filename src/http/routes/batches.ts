@@ -1,12 +1,9 @@
-import { Readable } from "node:stream";
-import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import type { BatchService } from "../../jobs/batch-service.js";
-import type { BatchProgress } from "../../jobs/batch.js";
 import { jobStates } from "../../jobs/job.js";
 import { batchDetailSchema, batchSchema, batchViewOf, itemViewOf } from "../batch-view.js";
-import { hangUp, holdWhileSending } from "../connections.js";
+import { hangUp, holdWhileSending, streamSender } from "../connections.js";
 import type { Routes } from "../context.js";
+import { eventsOf } from "../events.js";
 import {
   idParameter as params,
   kindParameter,
@@ -17,11 +14,10 @@ import {
   submitParameters,
   waitParameter,
 } from "../query.js";
-import { binary, nextCursor, problems, response } from "../responses.js";
+import { binary, json, nextCursor, problems, response } from "../responses.js";
 import { splitQuery } from "../submit.js";
 import { batchUpload, withFiles } from "../upload/batch.js";
 
-const json = "application/json";
 const aBatch = { [json]: batchSchema };
 const position = z.coerce.number().int().min(0);
 
@@ -88,46 +84,11 @@ const archive = {
   response: { 200: response("The archive", { "application/zip": binary }), ...problems },
 };
 
-const progressSeconds = 0.25;
-/** An event is repeated after this long, so that proxies do not take a quiet stream for a dead one. */
-const heartbeatMs = 15_000;
 /** About what an answer holds for each item until its end, and an archive for the modules in hand. */
 const held = { item: 1024, inHand: 2 ** 22 };
 
-async function* eventsOf(batches: BatchService, batch: BatchProgress, signal: AbortSignal): AsyncGenerator<string> {
-  for (
-    let [last, sentAt] = ["", 0];
-    !signal.aborted;
-    batch = await batches.wait(batch, { seconds: progressSeconds, signal })
-  ) {
-    const data = JSON.stringify(batchViewOf(batch));
-    if (data !== last || Date.now() - sentAt > heartbeatMs) {
-      yield `event: progress\ndata: ${data}\n\n`;
-      [last, sentAt] = [data, Date.now()];
-    }
-    if (batch.finishedAt !== undefined) return yield `event: done\ndata: ${data}\n\n`;
-  }
-}
-
 export const batchRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
-  // A stream lasts as long as its batch, which a shutdown must not wait for.
-  const streams = new Set<AbortController>();
-  app.addHook("preClose", async () => streams.forEach((stream) => stream.abort()));
-
-  function sendStream(
-    reply: FastifyReply,
-    type: string,
-    content: (stop: AbortSignal) => AsyncIterable<string | Buffer>,
-  ): FastifyReply {
-    const stop = new AbortController();
-    if (!reply.raw.destroyed) streams.add(stop);
-    reply.raw.once("close", () => streams.delete(stop) && stop.abort());
-    const headers = { connection: "close", "cache-control": "no-store", "x-accel-buffering": "no" };
-    return reply
-      .type(type)
-      .headers(headers)
-      .send(Readable.from(content(stop.signal), { objectMode: false }));
-  }
+  const sendStream = streamSender(app);
 
   app.post("/v1/batches", { schema: submit, config: { upload: batchUpload } }, async (request, reply) => {
     const [options, submission] = splitQuery(request, "batch");

@@ -13,11 +13,20 @@ import {
   submitParameters,
   waitParameter,
 } from "../query.js";
-import { analysisReportSchema, binary, nextCursor, problems, reportSchema, response } from "../responses.js";
+import {
+  analysisReportSchema,
+  binary,
+  bytes,
+  json,
+  nextCursor,
+  problems,
+  reportSchema,
+  response,
+} from "../responses.js";
 import { submitModule } from "../submit.js";
 import { moduleUpload } from "../upload/module.js";
 
-const [json, bytes, text] = ["application/json", "application/octet-stream", "text/plain; charset=utf-8"] as const;
+const text = "text/plain; charset=utf-8";
 const aJob = { [json]: jobSchema };
 
 const submit = {

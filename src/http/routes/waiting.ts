@@ -8,11 +8,9 @@ import { hangUp, holdWhileSending } from "../connections.js";
 import type { Routes } from "../context.js";
 import { jobUrl } from "../job-view.js";
 import { query, submitParameters } from "../query.js";
-import { analysisReportSchema, binary, problems, reportSchema, response } from "../responses.js";
+import { analysisReportSchema, binary, bytes, json, problems, reportSchema, response } from "../responses.js";
 import { submitModule } from "../submit.js";
 import { moduleUpload } from "../upload/module.js";
-
-const [json, bytes] = ["application/json", "application/octet-stream"];
 
 const optimized = z.object({ id: z.uuid(), module: z.base64(), report: reportSchema });
 const analyzed = z.object({ id: z.uuid(), report: analysisReportSchema });
@@ -72,6 +70,7 @@ export const waitingRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
   app.post("/v1/analyze", { schema: analyze, config }, async (request, reply) => {
     const job = await outcomeOf(await submitModule(jobs, request, "analyze", "interactive"), reply);
     const report = await jobs.output(job, "report");
+    holdWhileSending(reply, jobs.memory, report.length);
     return reply.type(json).send(envelope(job, report) as never);
   });
   done();

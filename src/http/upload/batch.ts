@@ -1,7 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import type { Upload } from "../../jobs/batch-draft.js";
 import type { Lease, MemoryBudget } from "../../jobs/memory-budget.js";
-import { withBody } from "./body.js";
+import { binary, withBody } from "./body.js";
 import { badRequest, type Chunks, peek, tooLarge } from "./chunks.js";
 import { partsOf } from "./form.js";
 import { collect, moduleTooLarge } from "./module.js";
@@ -10,8 +10,6 @@ import { itemName } from "./names.js";
 const maxBatchBytes = 2 ** 30;
 /** What a batch on its way in holds besides its current file: a group of modules, and a record for each item. */
 const draftBytes = 2 ** 24;
-
-const binary = { type: "string", format: "binary" };
 
 export const batchUpload = {
   description: "Modules: a zip, or the files of a form, which may be zips too. The body may be gzip.",

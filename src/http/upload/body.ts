@@ -10,6 +10,9 @@ declare module "fastify" {
   }
 }
 
+/** A file, in such a description. */
+export const binary = { type: "string", format: "binary" };
+
 /** Leaves every body unread, for `withBody`. Only a multipart form keeps its Content-Type. */
 export function acceptUploads(app: FastifyInstance): void {
   app.removeAllContentTypeParsers();

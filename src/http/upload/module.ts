@@ -2,11 +2,9 @@ import type { FastifyRequest } from "fastify";
 import { maxModuleBytes } from "../../engine/index.js";
 import type { ServiceError } from "../../jobs/errors.js";
 import type { Lease } from "../../jobs/memory-budget.js";
-import { withBody } from "./body.js";
+import { binary, withBody } from "./body.js";
 import { badRequest, type Chunks, tooLarge } from "./chunks.js";
 import { partsOf } from "./form.js";
-
-const binary = { type: "string", format: "binary" };
 
 export const moduleUpload = {
   description:
