@@ -166,12 +166,18 @@ export const analysisSchema = z.object({
   incomplete: z.string().optional().describe("What is missing from the analysis, and why"),
 });
 
-export const analysisReportSchema = z.object({
+/** What every report begins with. */
+export const headingSchema = z.object({
   schemaVersion: z.literal(1),
   engine: z.string(),
   format: z.enum(["spirv", "dxil"]),
   options: optionsSchema,
   input: moduleSummary,
+});
+
+export type Heading = z.infer<typeof headingSchema>;
+
+export const analysisReportSchema = headingSchema.extend({
   analysis: analysisSchema,
   optimized: moduleSummary
     .extend({

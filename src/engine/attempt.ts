@@ -3,6 +3,7 @@ import { ShaderoptError, UnsupportedModule } from "../ir/errors.js";
 import { InvalidIr } from "../ir/verify.js";
 import { PassManager, type Plan } from "../passes/manager.js";
 import type { Witness } from "../passes/remarks.js";
+import type { Heading } from "./analysis-report.js";
 import { compile } from "./compile.js";
 import type { Source } from "./formats.js";
 import type { ResolvedOptions } from "./options.js";
@@ -13,7 +14,7 @@ import { inconclusive, verify } from "./verify.js";
 const ADVICE =
   "If its validator accepts the module, this is a bug in shaderopt: until it is fixed, skip that pass or set onError=original.";
 
-type Account = Omit<Report, "schemaVersion" | "engine" | "format" | "options" | "input" | "output">;
+type Account = Omit<Report, keyof Heading | "output">;
 
 /** A written module, and what the report says of how it came to be. */
 export interface Outcome {

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { analysisSchema, count, instructionText, moduleSummary, place } from "./analysis-report.js";
-import { optionsSchema } from "./options-schema.js";
+import { analysisSchema, count, headingSchema, instructionText, moduleSummary, place } from "./analysis-report.js";
 
 const remark = place.extend({ pass: z.string() });
 
@@ -17,12 +16,7 @@ const verificationSchema = z.object({
 
 export type Verification = z.infer<typeof verificationSchema>;
 
-export const reportSchema = z.object({
-  schemaVersion: z.literal(1),
-  engine: z.string(),
-  format: z.enum(["spirv", "dxil"]),
-  options: optionsSchema,
-  input: moduleSummary,
+export const reportSchema = headingSchema.extend({
   output: moduleSummary,
   unchanged: z.string().optional().describe("Why the input was returned as it came, when it could not be optimized"),
   featuresRemoved: z.array(z.string()),

@@ -12,12 +12,12 @@ import { componentText, numberIn, taggedNumber } from "./tags.js";
 
 /** The lists of `dx.resources`, in order. */
 // prettier-ignore
-export const enum ResourceClass { View, WritableView, ConstantBuffer, Sampler }
+const enum ResourceClass { View, WritableView, ConstantBuffer, Sampler }
 const REGISTERS = "tubs";
 
 /** The fields of a resource's metadata. The last that they share is the shape, the size or the kind of sampler. */
 // prettier-ignore
-export const enum ResourceField { Id, Symbol, Name, Space, First, Count, Detail, Ordered = 9 }
+const enum ResourceField { Id, Symbol, Name, Space, First, Count, Detail, Ordered = 9 }
 // prettier-ignore
 const enum Tag { Component, Stride }
 
@@ -32,7 +32,7 @@ const CREATE_HANDLE_FROM_BINDING: number = 217;
 /** As a count, or as the first register of a library's resource that has none yet. */
 export const UNSET = 0xffffffff;
 
-export function resourcesOf(program: Program, list: ResourceClass): Metadata[] {
+function resourcesOf(program: Program, list: ResourceClass): Metadata[] {
   return program.named("dx.resources")?.child(list)?.children ?? [];
 }
 
