@@ -61,7 +61,7 @@ export class Telemetry {
     this.#count(project, error ? { failed: jobs } : { succeeded: jobs, cacheHits: cached ? jobs : 0 });
   }
 
-  /** Writes what is pending. While the store is away, counts wait for the next try. */
+  /** Writes what is pending. While the store is away or full, counts wait for the next try. */
   flush(): Promise<void> {
     return (this.#flushing ??= this.#write()
       .catch(() => undefined)
@@ -82,7 +82,9 @@ export class Telemetry {
     for (const project of new Set([...this.#pending.keys(), ...depths.keys()])) {
       const counters = this.#pending.get(project) ?? {};
       this.#pending.delete(project);
-      await this.#history.add(bucketsAt(project, Date.now()), counters, depths.get(project) ?? 0);
+      await this.#history
+        .add(bucketsAt(project, Date.now()), counters, depths.get(project) ?? 0)
+        .catch(() => this.#count(project, counters));
     }
   }
 }

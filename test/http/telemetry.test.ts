@@ -1,5 +1,6 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import type { Stats } from "../../src/http/stats-view.js";
+import { eventually } from "../jobs/fixtures.js";
 import { describeForms } from "../jobs/forms.js";
 import { loadCase } from "../support/index.js";
 import { compilers, startApi } from "./service.js";
@@ -43,6 +44,19 @@ describeForms("what the service tells of its work", compilers, (form) => {
       expect(counts).toEqual([4, 2, 2, 1, report.input.bytes - report.output.bytes]);
       expect(sum((period) => period.passes[pass.name]?.instructionsSaved ?? 0)).toBe(pass.instructionsSaved);
     }
+  });
+
+  it("keeps its counts while the store refuses them", async () => {
+    const service = await startApi(form);
+    const { history, telemetry } = service.backend;
+    const writes = vi.spyOn(history, "add").mockRejectedValue(new Error("Full"));
+    await service.submit(input);
+    await telemetry.flush();
+    writes.mockRestore();
+    await eventually(async () => {
+      const { series }: Stats = (await service.http.get("/v1/stats").expect(200)).body;
+      expect(series.map(({ submitted }) => submitted).filter(Boolean)).toEqual([1]);
+    });
   });
 
   it("serves Prometheus metrics", async () => {
