@@ -84,7 +84,13 @@ export class BatchDraft {
     const { id, kind, options } = this.batch;
     const task = { kind, inputs: [sha256(bytes)], options };
     // Labels stay on the batch, and are not stored again with each item.
-    const submission = { ...this.submission, name, labels: undefined, batch: id };
+    const submission = {
+      ...this.submission,
+      name,
+      labels: undefined,
+      batch: id,
+      bytes: options.verify ? undefined : bytes.length,
+    };
     const item = await this.intake.draft(itemRef(this.batch, index).id, task, submission);
     return failure ? { ...item, state: "failed", error: failure, finishedAt: item.createdAt } : item;
   }

@@ -69,6 +69,8 @@ export interface Job extends JobRef, Tags {
   priority: Priority;
   /** The id of the batch that it is an item of. */
   batch?: string;
+  /** The size of an item's module, if it is likely to be done as quickly as that suggests. */
+  bytes?: number;
   /** The request that made it, for the logs. */
   requestId?: string;
   state: JobState;

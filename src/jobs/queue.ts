@@ -3,10 +3,13 @@ import type { Batch, BatchProgress } from "./batch.js";
 import type { Job, JobRef, Outcome, Result } from "./job.js";
 
 /** One piece of work, and what it takes from the job that began it. Any number of jobs may wait for it. */
-export type Computation = Pick<Job, "id" | "project" | "task" | "cache" | "createdAt" | "requestId">;
+export type Computation = Pick<Job, "id" | "project" | "task" | "cache" | "createdAt" | "requestId" | "batch">;
 
-/** Does the work. `signal` aborts when the last job that waited for it is cancelled. */
-export type Compute = (computation: Computation, signal: AbortSignal) => Promise<Outcome>;
+/**
+ * Does the work. `signal` aborts when the last job that waited for it is cancelled. Computations that are started
+ * together with one `convoy` take up one slot between them, and so one engine process.
+ */
+export type Compute = (computation: Computation, signal: AbortSignal, convoy?: object) => Promise<Outcome>;
 
 /** Is told how many jobs an outcome ended, once that is stored. */
 export type Landed = (computation: Computation, outcome: Outcome, jobs: number) => void;
@@ -60,8 +63,8 @@ export interface JobQueue {
   close(): Promise<void>;
 }
 
-export function computationOf({ id, project, task, cache, createdAt, requestId }: Job): Computation {
-  return { id, project, task, cache, createdAt, requestId };
+export function computationOf({ id, project, task, cache, createdAt, requestId, batch }: Job): Computation {
+  return { id, project, task, cache, createdAt, requestId, batch };
 }
 
 /** Jobs with the same name here share a computation while it is in flight. */

@@ -12,6 +12,8 @@ import type { Computation } from "./queue.js";
 interface Settled {
   outcome: Outcome;
   passes?: Product["passes"];
+  /** Without the time that it spent waiting for the rest of its convoy. */
+  engineMs?: number;
 }
 
 /** Takes computations from a backend and runs them in a pool. Close the backend first, so that it drains. */
@@ -26,7 +28,7 @@ export class JobWorker {
     this.#log = log;
     this.#pool = new EnginePool(settings, log);
     backend.queue.work(
-      (computation, signal) => this.#run(computation, signal),
+      (...request) => this.#run(...request),
       settings.workers,
       (computation, outcome, jobs) => backend.telemetry.ended(computation, outcome, jobs),
     );
@@ -36,23 +38,26 @@ export class JobWorker {
     return this.#pool.close();
   }
 
-  async #run(computation: Computation, signal: AbortSignal): Promise<Outcome> {
+  async #run(computation: Computation, signal: AbortSignal, convoy?: object): Promise<Outcome> {
     const { telemetry } = this.#backend;
     telemetry.started(computation);
     const start = performance.now();
-    const { outcome, passes = {} } = await this.#settle(computation, signal);
-    const ms = Number((performance.now() - start).toFixed(1));
+    const { outcome, passes = {}, engineMs } = await this.#settle(computation, signal, convoy);
+    const ms = Number((engineMs ?? performance.now() - start).toFixed(1));
     if (signal.aborted) return outcome;
     telemetry.computed(computation, outcome, ms, passes);
     const { id: job, requestId: reqId, task } = computation;
     const code = outcome.state === "failed" ? outcome.error.code : undefined;
-    this.#log.info({ reqId, job, kind: task.kind, state: outcome.state, code, ms }, "Computed");
+    this.#log[computation.batch && !code ? "debug" : "info"](
+      { reqId, job, kind: task.kind, state: outcome.state, code, ms },
+      "Computed",
+    );
     return outcome;
   }
 
-  async #settle(computation: Computation, signal: AbortSignal): Promise<Settled> {
+  async #settle(computation: Computation, signal: AbortSignal, convoy?: object): Promise<Settled> {
     try {
-      return await this.#compute(computation, signal);
+      return await this.#compute(computation, signal, convoy);
     } catch (err) {
       const error = failureOf(err);
       // Losing the store says nothing about the job, which the queue will hand out again.
@@ -66,18 +71,18 @@ export class JobWorker {
     }
   }
 
-  async #compute({ project, task, cache }: Computation, signal: AbortSignal): Promise<Settled> {
+  async #compute({ project, task, cache }: Computation, signal: AbortSignal, convoy?: object): Promise<Settled> {
     const { blobs } = this.#backend;
     // An identical job may have finished between this one's cache miss and its place in the queue.
     const cached = cache && (await cachedOutcome(this.#backend, resultKey(project, task, this.#build), task));
     if (cached) return { outcome: cached };
 
     const inputs = await Promise.all(task.inputs.map((hash) => readBlob(blobs, hash)));
-    const { build, summary, passes, ...product } = await this.#pool.run({ ...task, inputs }, signal);
+    const { build, summary, passes, ms, ...product } = await this.#pool.run({ ...task, inputs }, signal, convoy);
     const stored = Object.entries(product.outputs).map(async ([name, bytes]) => [name, await blobs.put(bytes)]);
     // The inputs are kept as long as the outputs, for the diff.
     const [outputs] = await Promise.all([Promise.all(stored), blobs.touch(task.inputs)]);
     const result = { key: resultKey(project, task, build), outputs: Object.fromEntries(outputs) as Outputs, summary };
-    return { outcome: { state: "succeeded", result, cached: false }, passes };
+    return { outcome: { state: "succeeded", result, cached: false }, passes, engineMs: ms };
   }
 }

@@ -7,7 +7,9 @@ import { makeTempFolder } from "../support/folders.js";
 import { requireTools } from "../support/install.js";
 import { pathOf } from "../support/tools.js";
 import { corpusCommand, isDxilSet, listOf, selectedSets } from "./arguments.js";
+import { remembered } from "./cache.js";
 import { conditions } from "./measure.js";
+import { runPeer } from "./peer.js";
 import {
   ask,
   cpuMsOf,
@@ -42,14 +44,17 @@ const formOfAll = (files: string[]) =>
 async function wholeCorpus() {
   const inputs = join(temp, "in");
   mkdirSync(inputs);
-  spirv.forEach((file, i) => copyFileSync(file, join(inputs, `${i}.spv`)));
+  // xargs gives up when a program crashes, so what spirv-opt fails on is left out.
+  const works = await remembered([conditions(), ...spirv], () => runPeer(spirv, ["-O"]).map(({ output }) => !!output));
+  const files = spirv.filter((_, i) => works[i]);
+  files.forEach((file, i) => copyFileSync(file, join(inputs, `${i}.spv`)));
   const pairs = join(temp, "pairs");
   const rows: Record<string, string | number>[] = [];
   let peerMs: number | undefined;
-  async function time(through: string, commandFor: (out: string) => string[], statuses?: number[]) {
+  async function time(through: string, commandFor: (out: string) => string[]) {
     const out = join(temp, `out${rows.length}`);
     mkdirSync(out);
-    const ms = await wallMs(() => execute(commandFor(out), statuses));
+    const ms = await wallMs(() => execute(commandFor(out)));
     peerMs ??= ms;
     rows.push({
       through,
@@ -60,15 +65,10 @@ async function wholeCorpus() {
   }
 
   const cores = availableParallelism();
-  const someFailed = 123;
-  await time(
-    `xargs -P${cores} spirv-opt -O`,
-    (out) => {
-      writeFileSync(pairs, spirv.map((_, i) => `${inputs}/${i}.spv\0-o\0${out}/${i}.spv\0`).join(""));
-      return ["xargs", "-0", "-a", pairs, "-n3", `-P${cores}`, pathOf("spirv-opt"), "-O"];
-    },
-    [0, someFailed],
-  );
+  await time(`xargs -P${cores} spirv-opt -O`, (out) => {
+    writeFileSync(pairs, files.map((_, i) => `${inputs}/${i}.spv\0-o\0${out}/${i}.spv\0`).join(""));
+    return ["xargs", "-0", "-a", pairs, "-n3", `-P${cores}`, pathOf("spirv-opt"), "-O"];
+  });
   const optimize =
     (...flags: string[]) =>
     (out: string) => [...shaderopt, "optimize", inputs, "-o", out, "-q", ...flags];

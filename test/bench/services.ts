@@ -48,13 +48,13 @@ export async function medianMs(runs: number, work: () => unknown) {
   return percentile(samples, 0.5);
 }
 
-/** Runs a command, and throws unless it ends with one of `statuses`. */
-export async function execute([program, ...args]: readonly string[], statuses = [0]) {
+/** Runs a command, and throws unless it succeeds. */
+export async function execute([program, ...args]: readonly string[]) {
   const child = spawn(program, args, { stdio: ["ignore", "ignore", "pipe"] });
   let errors = "";
   child.stderr.on("data", (chunk) => (errors += chunk));
   const [status] = await once(child, "close");
-  if (!statuses.includes(status)) throw new Error(`${program} ${args.join(" ")} ended with ${status}:\n${errors}`);
+  if (status !== 0) throw new Error(`${program} ${args.join(" ")} ended with ${status}:\n${errors}`);
 }
 
 /** The whole answer to a request, which must succeed. */

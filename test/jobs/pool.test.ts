@@ -9,8 +9,8 @@ import { closing, silent, testFolder } from "./forms.js";
 function startPool(settings: Partial<PoolSettings> = {}) {
   const child = join(import.meta.dirname, "unruly-child.js");
   const pool = closing(new EnginePool({ workers: 1, jobSeconds: 30, jobMemoryMb: 64, ...settings }, silent, child));
-  return async (command: string, signal = new AbortController().signal) =>
-    Number((await pool.run({ kind: "diff", inputs: [Buffer.from(command)] }, signal)).build);
+  return async (command: string, signal = new AbortController().signal, convoy?: object) =>
+    Number((await pool.run({ kind: "diff", inputs: [Buffer.from(command)] }, signal, convoy)).build);
 }
 
 const dies = (pid: number) => eventually(() => expect(() => process.kill(pid, 0)).toThrow("ESRCH"));
@@ -58,6 +58,27 @@ describe("the process pool", () => {
     const run = startPool();
     const first = await run("ok");
     expect(await run(`die-once ${join(testFolder(), "pid")}`)).not.toBe(first);
+  });
+
+  it("gives a convoy one process, and blames only the task at fault when it goes wrong", async () => {
+    const run = startPool({ workers: 2, jobSeconds: 3 });
+    const together = (commands: string[], convoy = {}) =>
+      Promise.allSettled(commands.map((command) => run(command, undefined, convoy)));
+    const [first, second] = await together(["ok", "ok"]);
+    expect([first.status, second]).toEqual(["fulfilled", first]);
+    const outcomes = await together(["ok", "throw", "spin", "ok"]);
+    const fine = { status: "fulfilled" };
+    expect(outcomes).toMatchObject([fine, { reason: { message: "a bug" } }, { reason: limit("3 s") }, fine]);
+  });
+
+  it("stops a convoy for a task that is aborted, and runs the rest", async () => {
+    const run = startPool();
+    const [file, controller, convoy] = [join(testFolder(), "pid"), new AbortController(), {}];
+    const [stuck, behind] = [run(`spin ${file}`, controller.signal, convoy), run("ok", undefined, convoy)];
+    await eventually(() => readFileSync(file));
+    controller.abort(new Error("cancelled"));
+    await expect(stuck).rejects.toThrow("cancelled");
+    expect(await behind).toBeGreaterThan(0);
   });
 
   it("replaces a process that dies while idle", async () => {

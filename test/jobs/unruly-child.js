@@ -2,7 +2,9 @@
 import { existsSync, writeFileSync } from "node:fs";
 import process from "node:process";
 
-export default function answer({ inputs }) {
+export default (tasks) => tasks.map(answer);
+
+function answer({ inputs }) {
   const [command, file] = String.fromCharCode(...inputs[0]).split(/ (.*)/);
   const firstAttempt = file && !existsSync(file);
   if (file) writeFileSync(file, String(process.pid));

@@ -7,10 +7,15 @@ export interface Flight {
   computation: Computation;
   /** Its place in `priorities`. */
   rank: number;
+  /** Infinite unless it may go in a convoy. */
+  bytes: number;
   waiting: Map<string, Job>;
   abandoned: AbortController;
   startedAt?: number;
 }
+
+/** About 20 ms of a warm engine, which is the longest that a more urgent job then waits. */
+const convoyLimit = { flights: 32, bytes: 2 ** 17 };
 
 /** The unfinished jobs in memory: which share a computation, and which computation is next. */
 export class Flights {
@@ -53,8 +58,8 @@ export class Flights {
     if (rank < flight.rank && this.#queued[flight.rank].delete(flight)) this.#queued[(flight.rank = rank)].add(flight);
   }
 
-  /** Lets a finished job go. If it is the last, and has given up, its computation is stopped. */
-  leave(job: Job, givingUp: boolean): void {
+  /** Lets a finished job go. If it is the last, and was cancelled, its computation is stopped. */
+  leave(job: Job): void {
     const path = jobPath(job);
     const flight = this.#byJob.get(path) as Flight;
     this.#byJob.delete(path);
@@ -63,20 +68,14 @@ export class Flights {
     if (flight.waiting.size > 0) return;
     this.#byName.delete(flight.name);
     this.#queued[flight.rank].delete(flight);
-    if (this.#started.delete(flight) && givingUp) flight.abandoned.abort();
+    if (this.#started.delete(flight) && job.state === "cancelled") flight.abandoned.abort();
   }
 
-  /** Starts the most urgent flight, as soon as there is one. Undefined once grounded. */
-  async next(): Promise<Flight | undefined> {
+  /** Starts the most urgent flight as soon as there is one, with any small items that follow it. Undefined once grounded. */
+  async next(): Promise<Flight[] | undefined> {
     while (!this.grounded) {
       const queued = this.#queued.find(({ size }) => size > 0);
-      if (queued) {
-        const [flight] = queued;
-        queued.delete(flight);
-        this.#started.add(flight);
-        flight.startedAt = Date.now();
-        return flight;
-      }
+      if (queued) return this.#startConvoy(queued);
       await new Promise<void>((wake) => this.#idle.push(wake));
     }
     return undefined;
@@ -87,9 +86,23 @@ export class Flights {
     for (const wake of this.#idle.splice(0)) wake();
   }
 
+  #startConvoy(queued: Set<Flight>): Flight[] {
+    const convoy: Flight[] = [];
+    let bytes = 0;
+    for (const flight of queued) {
+      bytes += flight.bytes;
+      if (convoy.length > 0 && (bytes > convoyLimit.bytes || convoy.length === convoyLimit.flights)) break;
+      queued.delete(flight);
+      this.#started.add(flight);
+      flight.startedAt = Date.now();
+      convoy.push(flight);
+    }
+    return convoy;
+  }
+
   #schedule(job: Job, rank: number): Flight {
     const [name, computation, abandoned] = [flightOf(job), computationOf(job), new AbortController()];
-    const flight: Flight = { name, computation, rank, waiting: new Map(), abandoned };
+    const flight: Flight = { name, computation, rank, bytes: job.bytes ?? Infinity, waiting: new Map(), abandoned };
     this.#byName.set(name, flight);
     this.#queued[rank].add(flight);
     this.#idle.pop()?.();

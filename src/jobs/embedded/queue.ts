@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
 import type { Batch, BatchProgress } from "../batch.js";
-import { type Ending, isFinished, type Job, jobPath, type JobRef, type Result } from "../job.js";
+import { type Ending, isFinished, type Job, jobPath, type JobRef, type Outcome, type Result } from "../job.js";
 import type { Compute, JobCounts, JobQueue, Landed } from "../queue.js";
 import { type Flight, Flights } from "./flights.js";
 import type { JobRecords } from "./records.js";
@@ -19,6 +19,8 @@ export class EmbeddedQueue implements JobQueue {
   /** Changes run one at a time, which makes each atomic. */
   readonly #changes = new PQueue({ concurrency: 1 });
   readonly #slots: Promise<void>[] = [];
+  /** Outcomes that wait for their turn, to be written together. */
+  #landing?: { endings: (() => Job[])[]; written: Promise<Job[][]> };
 
   constructor(records: JobRecords, resumed: Job[], log: Logger) {
     this.#records = records;
@@ -39,7 +41,11 @@ export class EmbeddedQueue implements JobQueue {
   }
 
   cancel(refs: JobRef[]): Promise<number> {
-    return this.#changes.add(() => this.#end(refs.map(jobPath), { state: "cancelled" }));
+    return this.#changes.add(async () => {
+      const jobs = this.#ended(refs.map(jobPath), { state: "cancelled" });
+      await this.#end(jobs);
+      return jobs.length;
+    });
   }
 
   remove(ref: JobRef): Promise<void> {
@@ -109,7 +115,11 @@ export class EmbeddedQueue implements JobQueue {
 
   work(compute: Compute, concurrency: number, landed?: Landed): void {
     const takeFlights = async (): Promise<void> => {
-      for (let flight; (flight = await this.#flights.next());) await this.#fly(flight, compute, landed);
+      for (let flights; (flights = await this.#flights.next());) {
+        const convoy = flights.length > 1 ? flights : undefined;
+        const inConvoy: Compute = (computation, signal) => compute(computation, signal, convoy);
+        await Promise.all(flights.map((flight) => this.#fly(flight, inConvoy, landed)));
+      }
     };
     while (this.#slots.length < concurrency) this.#slots.push(takeFlights());
   }
@@ -137,7 +147,7 @@ export class EmbeddedQueue implements JobQueue {
     for (let tries = 0; ; tries++) {
       try {
         const outcome = await compute(computation, abandoned.signal);
-        const jobs = await this.#changes.add(() => this.#end([...waiting.keys()], outcome));
+        const jobs = await this.#land(waiting, outcome);
         return landed?.(computation, outcome, jobs);
       } catch (err) {
         if (tries === 0)
@@ -148,17 +158,36 @@ export class EmbeddedQueue implements JobQueue {
     }
   }
 
-  /** Ends those of the jobs that are unfinished, and returns how many. */
-  async #end(paths: string[], ending: Ending): Promise<number> {
+  /** Ends the jobs that still wait when the outcome's turn comes, and returns how many. */
+  async #land(waiting: Flight["waiting"], outcome: Outcome): Promise<number> {
+    if (!this.#landing) {
+      const endings: (() => Job[])[] = [];
+      const write = async (): Promise<Job[][]> => {
+        this.#landing = undefined;
+        const jobs = endings.map((ending) => ending());
+        await this.#end(jobs.flat());
+        return jobs;
+      };
+      this.#landing = { endings, written: setImmediate().then(() => this.#changes.add(write)) };
+    }
+    const { endings, written } = this.#landing;
+    const place = endings.push(() => this.#ended([...waiting.keys()], outcome)) - 1;
+    return (await written)[place].length;
+  }
+
+  /** Those of the jobs that are unfinished, as they will be once ended. */
+  #ended(paths: string[], ending: Ending): Job[] {
     const finishedAt = Date.now();
-    const jobs = paths.flatMap((path) => this.#flights.job(path) ?? []);
-    if (jobs.length === 0) return 0;
-    await this.#records.update(jobs.map((job) => ({ ...job, ...ending, finishedAt })));
-    for (const job of jobs) this.#flights.leave(job, ending.state === "cancelled");
+    return paths.flatMap((path) => this.#flights.job(path) ?? []).map((job) => ({ ...job, ...ending, finishedAt }));
+  }
+
+  async #end(jobs: Job[]): Promise<void> {
+    if (jobs.length === 0) return;
+    await this.#records.update(jobs);
+    for (const job of jobs) this.#flights.leave(job);
     for (const job of jobs) this.endings.emit(jobPath(job));
     for (const path of new Set(jobs.flatMap(({ project, batch }) => (batch ? jobPath({ project, id: batch }) : [])))) {
       if (this.endings.listenerCount(path) > 0 && this.#records.getBatch(path)?.finishedAt) this.endings.emit(path);
     }
-    return jobs.length;
   }
 }

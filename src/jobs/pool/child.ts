@@ -8,6 +8,7 @@ import type { Outputs, Size, Summary, Task } from "../job.js";
 export interface Product {
   /** Read by the process that did the work, which may have started after the code on disk was replaced. */
   build: string;
+  ms: number;
   outputs: Outputs<Uint8Array>;
   summary?: Summary;
   passes?: Record<string, PassSavings>;
@@ -22,7 +23,7 @@ function summarize({ format, input }: Pick<Report, "format" | "input">, output: 
   return { format, input: size(input), output: size(output), rewrites };
 }
 
-async function perform(task: Task<Uint8Array>): Promise<Product> {
+async function perform(task: Task<Uint8Array>): Promise<Omit<Product, "build" | "ms">> {
   const [input] = task.inputs;
   switch (task.kind) {
     case "optimize": {
@@ -32,26 +33,33 @@ async function perform(task: Task<Uint8Array>): Promise<Product> {
         if (rewrites > 0) passes[name] = { rewrites, instructionsSaved };
       }
       const summary = summarize(report, report.output, report.rewrites.length + report.rewritesOmitted);
-      return { build, outputs: { module, report: Buffer.from(JSON.stringify(report)) }, summary, passes };
+      return { outputs: { module, report: Buffer.from(JSON.stringify(report)) }, summary, passes };
     }
     case "analyze": {
       const report = analyze(input, task.options);
       const summary = summarize(report, report.optimized, report.optimized.rewrites);
-      return { build, outputs: { report: Buffer.from(JSON.stringify(report)) }, summary };
+      return { outputs: { report: Buffer.from(JSON.stringify(report)) }, summary };
     }
     case "diff": {
       const { unifiedDiff } = await import("./diff.js");
       const diff = unifiedDiff(disassemble(input), disassemble(task.inputs[1]), task.context);
-      return { build, outputs: { diff: Buffer.from(diff) } };
+      return { outputs: { diff: Buffer.from(diff) } };
     }
   }
 }
 
-export default async function answer(task: Task<Uint8Array>): Promise<Answer> {
+async function answer(task: Task<Uint8Array>): Promise<Answer> {
   try {
-    return await perform(task);
+    const start = performance.now();
+    return { ...(await perform(task)), build, ms: performance.now() - start };
   } catch (error) {
     if (error instanceof ShaderoptError) return { failure: failureOf(error) };
     throw error;
   }
+}
+
+export default async function answerAll(tasks: Task<Uint8Array>[]): Promise<Answer[]> {
+  const answers = [];
+  for (const task of tasks) answers.push(await answer(task));
+  return answers;
 }

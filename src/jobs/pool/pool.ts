@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import { Tinypool } from "tinypool";
@@ -13,11 +14,25 @@ export interface PoolSettings {
   jobMemoryMb: number;
 }
 
+interface Request {
+  task: Task<Uint8Array>;
+  signal: AbortSignal;
+}
+
+/** Requests that go to a process in one message. It has no answers if any of them went wrong. */
+interface Convoy {
+  requests: Request[];
+  answers: Promise<Answer[] | undefined>;
+  /** The last of the requests that have had to go alone, which they do in turn. */
+  straggler?: Promise<unknown>;
+}
+
 /** Long-lived engine processes. Threads would not do: one oversized array in a thread aborts the whole process. */
 export class EnginePool {
   readonly #settings: PoolSettings;
   readonly #log: Logger;
   readonly #pool: Tinypool;
+  readonly #convoys = new Map<object, Convoy>();
 
   constructor(settings: PoolSettings, log: Logger, filename = join(compiledRoot, "jobs/pool/child.js")) {
     this.#settings = settings;
@@ -34,14 +49,8 @@ export class EnginePool {
   }
 
   /** Runs a task, killing its process at the deadline or when `signal` aborts. */
-  async run(task: Task<Uint8Array>, signal: AbortSignal): Promise<Product> {
-    const { jobMemoryMb } = this.#settings;
-    // A process can die through no fault of its task, so the task is blamed only for a second death.
-    const answer = (await this.#attempt(task, signal)) ?? (await this.#attempt(task, signal));
-    if (!answer) {
-      const detail = `The engine died twice on this module, most likely at its limit of ${jobMemoryMb} MiB (SHADEROPT_JOB_MEMORY_MB).`;
-      throw new ServiceError({ code: "limit-exceeded", detail });
-    }
+  async run(task: Task<Uint8Array>, signal: AbortSignal, convoy?: object): Promise<Product> {
+    const answer = await (convoy ? this.#together({ task, signal }, convoy) : this.#alone({ task, signal }));
     if ("failure" in answer) throw new ServiceError(answer.failure);
     return answer;
   }
@@ -50,18 +59,51 @@ export class EnginePool {
     return this.#pool.destroy();
   }
 
-  /** The process's answer, or undefined if it died. */
-  async #attempt(task: Task<Uint8Array>, signal: AbortSignal): Promise<Answer | undefined> {
-    signal.throwIfAborted();
+  async #alone(request: Request): Promise<Answer> {
+    // A process can die through no fault of its task, so the task is blamed only for a second death.
+    const answers = (await this.#attempt([request])) ?? (await this.#attempt([request]));
+    const detail = `The engine died twice on this module, most likely at its limit of ${this.#settings.jobMemoryMb} MiB (SHADEROPT_JOB_MEMORY_MB).`;
+    return answers?.[0] ?? { failure: { code: "limit-exceeded", detail } };
+  }
+
+  /** For a small module, waking two processes costs as much as the work. No task is blamed for what befalls its convoy. */
+  async #together(request: Request, name: object): Promise<Answer> {
+    const convoy = this.#convoys.get(name) ?? this.#gather(name);
+    const place = convoy.requests.push(request) - 1;
+    const answers = await convoy.answers;
+    if (answers) return answers[place];
+    const alone = (): Promise<Answer> => this.#alone(request);
+    return (convoy.straggler = convoy.straggler?.then(alone, alone) ?? alone());
+  }
+
+  /** A convoy leaves at the end of this turn of the event loop. */
+  #gather(name: object): Convoy {
+    const requests: Request[] = [];
+    const answers = setImmediate().then(() => {
+      this.#convoys.delete(name);
+      return this.#attempt(requests).catch(() => undefined);
+    });
+    const convoy = { requests, answers };
+    this.#convoys.set(name, convoy);
+    return convoy;
+  }
+
+  /** The process's answers, or undefined if it died. */
+  async #attempt(requests: Request[]): Promise<Answer[] | undefined> {
+    const signals = requests.map(({ signal }) => signal);
+    for (const signal of signals) signal.throwIfAborted();
     const { jobSeconds } = this.#settings;
     const stop = new AbortController();
     const kill = (): void => stop.abort();
     const deadline = setTimeout(kill, jobSeconds * 1000);
-    signal.addEventListener("abort", kill);
+    for (const signal of signals) signal.addEventListener("abort", kill);
     try {
-      return (await this.#pool.run(task, { signal: stop.signal })) as Answer;
+      return (await this.#pool.run(
+        requests.map(({ task }) => task),
+        { signal: stop.signal },
+      )) as Answer[];
     } catch (error) {
-      signal.throwIfAborted();
+      for (const signal of signals) signal.throwIfAborted();
       if (stop.signal.aborted) {
         const detail = `The job was stopped at its time limit of ${jobSeconds} s (SHADEROPT_JOB_SECONDS).`;
         throw new ServiceError({ code: "limit-exceeded", detail });
@@ -72,7 +114,7 @@ export class EnginePool {
       return undefined;
     } finally {
       clearTimeout(deadline);
-      signal.removeEventListener("abort", kill);
+      for (const signal of signals) signal.removeEventListener("abort", kill);
     }
   }
 }
