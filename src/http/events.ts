@@ -11,7 +11,7 @@ export async function* eventsOf(
   batches: BatchService,
   batch: BatchProgress,
   signal: AbortSignal,
-): AsyncGenerator<string> {
+): AsyncGenerator<string, void, void> {
   let [last, sentAt] = ["", 0];
   while (!signal.aborted) {
     const data = JSON.stringify(batchViewOf(batch));

@@ -1,6 +1,6 @@
 import { ServiceError } from "../../jobs/errors.js";
 
-export type Chunks = AsyncIterable<Buffer>;
+export type Chunks = AsyncIterable<Buffer, void>;
 
 export function badRequest(detail: string): ServiceError {
   return new ServiceError({ code: "bad-request", detail });
