@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { exitStatus, UsageError } from "./exit.js";
 import { type ModuleFlags, optionsOf } from "./flags.js";
 import { findInputs, type Input, withSlashes } from "./inputs.js";
-import { writeReport, writeStandardOutput } from "./output.js";
+import { requireOwnPlace, writeReport, writeStandardOutput } from "./output.js";
 import { failureText, startProgress } from "./progress.js";
 import type { Budget } from "./review/budget.js";
 import { destinationsOf, render } from "./review/formats/index.js";
@@ -58,10 +58,8 @@ export async function analyzeFiles(paths: string[], flags: AnalyzeFlags): Promis
       ? undefined
       : (await import("./review/baseline.js")).readBaseline(flags.baseline, flags.tolerance ?? 0);
   const inputs = [...new Map(findInputs(paths).map((input) => [resolve(input.path), input])).values()];
-  const overwritten = destinations.find(
-    ({ path }) => path && inputs.some((input) => resolve(input.path) === resolve(path)),
-  );
-  if (overwritten) throw new UsageError(`The report would replace the module ${overwritten.path}`);
+  const modulePaths = inputs.map(({ path }) => path);
+  for (const { path } of destinations) requireOwnPlace(path, modulePaths);
 
   const modules = await analyzeEach(inputs, budget?.countsFindings ? { ...flags, detail: "full" } : flags, budget);
   const review: Review = { schemaVersion: 1, kind: "analyze", warnings: budget?.doubts(modules) ?? [], modules };

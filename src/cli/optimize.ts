@@ -1,7 +1,7 @@
 import { exitStatus } from "./exit.js";
 import { type ModuleFlags, optionsOf } from "./flags.js";
 import { fileFailure } from "./inputs.js";
-import { writeOutput, writeReport } from "./output.js";
+import { requireOwnPlace, writeOutput, writeReport } from "./output.js";
 import { type Item, planOutputs } from "./plan.js";
 import { startProgress } from "./progress.js";
 import { print, printableJson } from "./terminal.js";
@@ -28,6 +28,8 @@ function summarize({ input, output, unchanged }: Digest): string {
 export async function optimizeFiles(paths: string[], flags: OptimizeFlags): Promise<number> {
   optionsOf(flags);
   const { items, single } = planOutputs(paths, flags.output);
+  const modulePaths = items.flatMap(({ path, output }) => [path, output]);
+  requireOwnPlace(flags.report, modulePaths);
   const progress = await startProgress(items.length, flags.quiet);
   const entries = new Map<Item, Entry>();
   let failures = 0;

@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { writeAtomically } from "../jobs/files.js";
 import { messageOf, UsageError } from "./exit.js";
 
@@ -12,6 +12,13 @@ export async function writeOutput(path: string, data: Uint8Array | string): Prom
   await writeAtomically(path, data);
 }
 
+/** Throws if a report's path is that of a module. */
+export function requireOwnPlace(report: string | undefined, modules: string[]): void {
+  if (report !== undefined && modules.some((module) => resolve(module) === resolve(report))) {
+    throw new UsageError(`The report would replace the module ${report}`);
+  }
+}
+
 export async function writeReport(path: string, text: string): Promise<void> {
   await writeOutput(path, text).catch((cause: unknown) => {
     throw new UsageError(`Cannot write the report: ${messageOf(cause)}`, { cause });
@@ -20,9 +27,9 @@ export async function writeReport(path: string, text: string): Promise<void> {
 
 /** A reader that has had enough, as `head` does, is no failure. */
 export function writeStandardOutput(text: string): Promise<void> {
-  return new Promise((resolve, reject) => {
+  return new Promise((done, fail) => {
     const written = (error?: NodeJS.ErrnoException | null): void =>
-      error && error.code !== "EPIPE" ? reject(new UsageError(`Cannot write the report: ${error.message}`)) : resolve();
+      error && error.code !== "EPIPE" ? fail(new UsageError(`Cannot write the report: ${error.message}`)) : done();
     process.stdout.on("error", written).write(text, written);
   });
 }

@@ -117,6 +117,8 @@ describeWith(compilers, "shaderopt optimize", () => {
     ["a.spv in -o out", "would both be written to out/a.spv"],
     ["in -o a.spv", "need a folder"],
     ["a.spv -o a.spvasm", "The output is a binary"],
+    ["a.spv -o out --report ./out", "would replace the module"],
+    ["in -o out --report in/a.spv", "would replace the module"],
     ["a.spv -o out -j 0", "a whole number"],
     ["a.spv -o out --label nightly", "KEY:VALUE"],
     ["empty -o out", "holds no .spv"],

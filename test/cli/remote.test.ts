@@ -168,3 +168,13 @@ it("cancels its batch on Ctrl-C", async () => {
   expect((await command.stop("SIGINT")).status).toBe(null);
   expect((await http.get("/v1/batches")).body.batches).toMatchObject([{ state: "cancelled" }]);
 });
+
+it("leaves a finished batch on the server when its download fails", async () => {
+  const { address, http } = await proxy(async ({ url }, response, forward) => {
+    if (!url!.endsWith("/archive")) return forward();
+    await http.get(url!.replace("/archive", "?wait=30"));
+    response.writeHead(502).end();
+  });
+  expect(await workspace(many(input)).run(`in -o out --server ${address} --retries 0`)).toMatchObject({ status: 2 });
+  expect((await http.get("/v1/batches")).body.batches).toMatchObject([{ state: "finished" }]);
+});

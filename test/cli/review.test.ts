@@ -116,11 +116,13 @@ describe("a budget", () => {
     expect(broken(`"**": {fragmented-access: 1, unused-binding: 0}`)).toEqual([
       expect.stringMatching(/^fragmented-access is 2/),
     ]);
-    const unread = moduleAt(
-      "a.spv",
-      changed(({ analysis }) => delete analysis.metrics),
-    );
-    expect(broken(`"**": {loop depth: 9}`, undefined, unread)).toEqual([expect.stringContaining("cannot be measured")]);
+    const unmeasured = (format: AnalysisReport["format"]) => {
+      const unread = changed((copy) => (Object.assign(copy, { format }).analysis.metrics = undefined));
+      const limits = `"**": {bytes: 1 MB, loop depth: 9, warnings: 9, fragmented-access: 9, unused-binding: 9, bindings: 9}`;
+      return broken(limits, undefined, moduleAt("a", unread)).map((message) => message.split(" cannot be measured")[0]);
+    };
+    expect(unmeasured("spirv")).toEqual(["loopDepth", "warnings", "fragmented-access"]);
+    expect(unmeasured("dxil")).toEqual([...unmeasured("spirv"), "unused-binding", "bindings"]);
   });
 });
 

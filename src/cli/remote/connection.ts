@@ -12,7 +12,7 @@ import type { Failed } from "../work.js";
 import { beforeInterrupt } from "./interrupt.js";
 
 export interface Call {
-  method?: "POST" | "DELETE";
+  method?: "POST";
   body?: { type: string; content: Uint8Array | (() => AsyncIterable<Uint8Array>) };
   signal?: AbortSignal;
 }
@@ -168,7 +168,7 @@ export class Connection {
   /** Runs `work`, and cancels the job or batch at `path` if the command ends first, as on Ctrl-C. */
   async cancelling<T>(path: string, work: () => Promise<T>): Promise<T> {
     const cancel = (): Promise<unknown> =>
-      buffer(this.open(path, { method: "DELETE", signal: AbortSignal.timeout(5000) })).catch(() => {});
+      buffer(this.open(`${path}/cancel`, { method: "POST", signal: AbortSignal.timeout(5000) })).catch(() => {});
     const release = beforeInterrupt(cancel);
     try {
       return await work();

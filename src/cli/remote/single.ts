@@ -1,6 +1,5 @@
 // One module as one request, which goes ahead of the server's batches.
-import type { Input } from "../inputs.js";
-import { readInput } from "../inputs.js";
+import { type Input, readInput } from "../inputs.js";
 import type { Kind, Outcome } from "../work.js";
 import { type Connection, failureIn, parseAnswer, Refusal } from "./connection.js";
 import { productOf, type AnyReport } from "./product.js";

@@ -15,8 +15,28 @@ function metric(name: string, key: keyof NonNullable<Analysis["metrics"]>): Meas
   return { name, of: ({ analysis }) => analysis.metrics?.[key] as number | undefined };
 }
 
+/** Without its code, SPIR-V still has reflection. DXIL has none. */
+function isReflected({ format, analysis }: AnalysisReport): boolean {
+  return format === "spirv" || analysis.metrics !== undefined;
+}
+
+function reflected(name: string, figure: (reflection: Analysis["reflection"]) => number): Measure {
+  return { name, of: (report) => (isReflected(report) ? figure(report.analysis.reflection) : undefined) };
+}
+
+/** That nothing was found in code that could not be read is no count of zero. */
 function findings(name: string, counts: (finding: Finding) => boolean): Measure {
-  return { name, countsFindings: true, of: ({ analysis }) => analysis.findings.filter(counts).length };
+  const isKnown = (report: AnalysisReport): boolean =>
+    name === "unused-binding" ? isReflected(report) : report.analysis.metrics !== undefined;
+  return {
+    name,
+    countsFindings: true,
+    of: (report) => (isKnown(report) ? report.analysis.findings.filter(counts).length : undefined),
+  };
+}
+
+function invocations({ workgroupSize = [0] }: Analysis["reflection"]["entryPoints"][number]): number {
+  return workgroupSize.reduce((product, side) => product * side, 1);
 }
 
 export const instructions: Measure = { name: "instructions", of: ({ input }) => input.instructions };
@@ -33,24 +53,14 @@ export const measures: Measure[] = [
   metric("liveValues", "peakLiveValues"),
   metric("loops", "loops"),
   metric("loopDepth", "loopDepth"),
-  { name: "bindings", of: ({ analysis }) => analysis.reflection.bindings.length },
+  reflected("bindings", ({ bindings }) => bindings.length),
   {
-    name: "pushConstants",
+    ...reflected("pushConstants", ({ pushConstants }) => Math.max(0, ...pushConstants.map(({ size = 0 }) => size))),
     unit: "bytes",
-    of: ({ analysis }) => Math.max(0, ...analysis.reflection.pushConstants.map(({ size = 0 }) => size)),
   },
-  {
-    name: "workgroupSize",
-    of: ({ analysis }) =>
-      analysis.reflection.entryPoints.reduce(
-        (most, { workgroupSize = [0] }) =>
-          Math.max(
-            most,
-            workgroupSize.reduce((product, side) => product * side, 1),
-          ),
-        0,
-      ),
-  },
+  reflected("workgroupSize", ({ entryPoints }) =>
+    entryPoints.reduce((most, each) => Math.max(most, invocations(each)), 0),
+  ),
   findings("findings", () => true),
   findings("warnings", ({ level }) => level === "warning"),
   ...findingRules.map(({ id }) => findings(id, ({ rule }) => rule === id)),
