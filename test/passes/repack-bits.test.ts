@@ -35,6 +35,40 @@ describePass("repack-bits", {
      %r = utof f32x4 %words
      use %r`,
   ],
+  "inserts into the whole of a word, though its top byte is at hand by itself": [
+    { device: "nvidia" },
+    ` %bytes = bitcast i8x4 %a
+      %byte = extract i8 %bytes [3]
+      %word = zext i32 %byte
+      %top = shl i32 %word, 24
+      use %bytes, %byte, %word, %top
+    - %ends = and i32 %a, 0xff0000ff
+    - %half = and i32 %b, 65535
+    - %middle = shl i32 %half, 8
+    - %r = or i32 %ends, %middle
+    + %r = bitinsert i32 %a, %b, 8, 16
+      use %r`,
+  ],
+  "reuses a plain shift that is at hand": `
+      %other = shl i32 %a, 8
+      use %other
+    - %up = shl i32 %a, 12
+    - %down = lshr i32 %up, 4
+    - %r = and i32 %down, 0xff0000
+    + %r = and i32 %other, 0xff0000
+      use %r`,
+  ...Object.fromEntries(
+    ["nuw", "nsw", "relaxed"].map((mark) => [
+      `reuses no shift that is marked ${mark}`,
+      ` %other = shl i32 %a, 8 !${mark}
+        use %other
+      - %up = shl i32 %a, 12
+      - %down = lshr i32 %up, 4
+      + %down = shl i32 %a, 8
+        %r = and i32 %down, 0xff0000
+        use %r`,
+    ]),
+  ),
   "keeps a comparison at the edge of the range": `
       %s = and i32 %a, 7
       %r = ult bool %s, 7

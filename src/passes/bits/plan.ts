@@ -2,6 +2,7 @@ import type { Costs } from "../../analysis/cost.js";
 import { sizeOf } from "../../analysis/slices.js";
 import { pathTo, type Builder } from "../../ir/builder.js";
 import type { Constants } from "../../ir/constants.js";
+import { Flag } from "../../ir/flags.js";
 import { Op } from "../../ir/op.js";
 import { sameType, type Type, type Types } from "../../ir/types.js";
 import { NO_LITERALS, sameLiterals, sameValue, type Value } from "../../ir/value.js";
@@ -83,10 +84,6 @@ export class Planner {
     return sameType(source.type, type) ? source : this.step(Op.Bitcast, type, [source]);
   }
 
-  asInt(plan: Plan): Plan {
-    return plan.type.isInt ? plan : this.bitcast(plan, this.ints(plan.type.bits, plan.type));
-  }
-
   resize(plan: Plan, bits: number, extension = Op.ZExt): Plan {
     if (plan.type.bits === bits) return plan;
     return this.step(bits > plan.type.bits ? extension : Op.Trunc, this.ints(bits, plan.type), [plan]);
@@ -118,6 +115,8 @@ export class Planner {
     const first = args[0].value;
     if (first === null || first.uses > MAX_USERS || first.isConstant) return undefined;
     for (const user of first.users) {
+      // Such a one may have lost the very bits that the plan is after.
+      if (user.has(Flag.NoWrap | Flag.RelaxedPrecision)) continue;
       if (user.op !== op || !sameType(user.type, type) || user.args.length !== args.length || !this.isAtHand(user))
         continue;
       if (

@@ -112,28 +112,30 @@ export function spellWithInserts(slices: Slices, type: Type, planner: Planner): 
     at: (at += width) - width,
   }));
   /** With whatever bits happen to lie above it. */
-  const lowAligned = ({ fill, source, from, width }: (typeof placed)[number], distance: number): Plan => {
+  const lowAligned = ({ fill, source, from, width }: (typeof placed)[number]): Plan => {
     if (source === null) return leaf(planner.constants.splat(type, fill === Fill.Ones ? -1 : 0));
     const containers = containersOf({ source, from, at: 0, width, signs: 0 }, planner);
     return containers.reduce(
-      (best, each) => cheaper(best, move(each, distance - (from - each.base), type.bits, planner)),
+      (best, each) => cheaper(best, move(each, each.base - from, type.bits, planner)),
       impossible(type),
     );
   };
 
   // Where the top slice is in place, so is any lower slice of the same lane that has not moved.
   const top = placed[placed.length - 1];
-  const base = top.source?.type.bits === type.bits && top.from % type.bits === top.at ? top : placed[0];
+  const isTopInPlace = top.source?.type.bits === type.bits && top.from % type.bits === top.at;
+  // All of that lane, since a narrower piece that holds the top slice would lack the others.
+  const base = isTopInPlace ? { ...top, from: top.from - top.at, width: type.bits, at: 0 } : placed[0];
   const isInBase = (slice: (typeof placed)[number]): boolean =>
     slice === base ||
     (base.source === null
       ? slice.fill === base.fill
-      : base === top && slice.source === base.source && slice.from - slice.at === base.from - base.at);
+      : isTopInPlace && slice.source === base.source && slice.from - slice.at === base.from - base.at);
   return placed.reduce(
     (plan, slice) =>
       isInBase(slice) || plan.cost === Infinity
         ? plan
-        : planner.bitfield(Op.BitInsert, [plan, lowAligned(slice, 0)], slice.at, slice.width),
-    lowAligned(base, base.at),
+        : planner.bitfield(Op.BitInsert, [plan, lowAligned(slice)], slice.at, slice.width),
+    lowAligned(base),
   );
 }
