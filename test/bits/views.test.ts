@@ -140,6 +140,16 @@ describeWith(["spirv-tools", "glslang", "lavapipe"], "a second view of a binding
   });
 });
 
+describeWith(["spirv-tools"], "the index into a view", () => {
+  it.each([
+    ["is not made from a sum that is only promised to be aligned", 1, [1, 2, 3, 4], false],
+    ["is made from a multiple", 4, [4, 5, 6, 7], true],
+  ])("%s", (_, scale, offsets, merges) => {
+    const input = bufferModule({ body: `${scaled(scale)}\n${stores(offsets, { operands: ["Aligned 4"] })}` });
+    expect(bufferAccesses(optimized(input, ASSUME).text).includes("store 32")).toBe(merges);
+  });
+});
+
 describeWith(["spirv-tools"], "retyping a buffer", () => {
   const WORD = `${scaled(4)}\n${stores([0, 1, 2, 3])}`;
 

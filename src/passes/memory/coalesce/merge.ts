@@ -52,11 +52,14 @@ function adjacentRun(sorted: readonly Piece[]): Piece[] {
 }
 
 /** What one access promises holds for its neighbours too. */
-function alignmentAt(address: Address, group: readonly Piece[], context: Context): number {
+function alignmentAt({ access: first, address }: Piece, group: readonly Piece[], { target }: Context): number {
+  const proven = provenAlignment(address, target.layout);
+  // A view is indexed term by term from the start of the binding, and a promise speaks only of the sum of them all.
+  if (target.layout.needsView(first.args[0])) return proven;
   const promised = group.map(({ access, address: { offset } }) =>
     Math.min(access.alignment, alignmentOf(address.offset - offset)),
   );
-  return Math.max(provenAlignment(address, context.target.layout), ...promised);
+  return Math.max(proven, ...promised);
 }
 
 /** Merges the longest start of `run` that it can, and returns that. */
@@ -65,7 +68,7 @@ function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Cont
   const { target } = context;
   const [{ access, address }] = run;
   const [pointer] = access.args;
-  const alignment = alignmentAt(address, group, context);
+  const alignment = alignmentAt(run[0], group, context);
   /** What stopped the narrowest merge, which is the nearest miss. */
   let explain: (() => void) | undefined;
 
@@ -75,8 +78,9 @@ function mergeFrom(run: readonly Piece[], group: readonly Piece[], context: Cont
     const type = target.layout.wideType(pointer, size, alignment);
     if (type === null && target.layout.wideType(pointer, size, MAX_ALIGNMENT) !== null) {
       const reason = `its address is proved to be a multiple of only ${alignment}`;
+      const how = target.layout.needsView(pointer) ? "to prove" : "or declare";
       explain = () =>
-        context.missed(access, reason, "Make the index a multiple of the wider size, or declare the alignment.");
+        context.missed(access, reason, `Make the index a multiple of the wider size, ${how} the alignment.`);
     }
     const lacking = type === null ? target.layout.missingCapability(pointer, size) : undefined;
     if (lacking !== undefined) explain = () => context.needsCapability(access, lacking);
@@ -135,7 +139,7 @@ function merge(pieces: readonly Piece[], type: Type, alignment: number, context:
   context.rewriting(isLoad ? "merge-loads" : "merge-stores", inOrder, () => {
     builder.before(anchor);
     const pointer = pointAt(lowest.access, address, type, anchor, context);
-    if (lowest.access.alignment > 0 || pointer.op === Op.Offset) wide.payload = alignment;
+    if (pointer.op === Op.Offset) wide.payload = alignment;
     wide.initArgs(isLoad ? [pointer] : [pointer, build(plans[0], builder)]);
     wide.flags |= lowest.access.flags & Flag.NonUniform;
     builder.insert(wide);
