@@ -21,7 +21,6 @@ export class BufferLayout implements MemoryLayout {
     return false;
   }
 
-  /** An element of a structured buffer may be made of halves. A word's own access says that it is aligned. */
   integerAddress(): null {
     return null;
   }
@@ -30,6 +29,7 @@ export class BufferLayout implements MemoryLayout {
     return undefined;
   }
 
+  /** An element of a structured buffer may be made of halves. A word's own access says that it is aligned. */
   rootAlignment({ args }: Value): number {
     return args.length === 1 ? WORD_BYTES : 1;
   }

@@ -29,7 +29,7 @@ export function lower(program: Program, checked: readonly CheckedOperand[]): voi
   hideNewConstants(checked, new Builder(program.module));
 }
 
-export function overloadName({ isFloat, bits }: Type): string {
+function overloadName({ isFloat, bits }: Type): string {
   return `${isFloat ? "f" : "i"}${bits}`;
 }
 

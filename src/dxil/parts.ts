@@ -1,11 +1,12 @@
 // Brings a container's other parts into line with rewritten code. Those that describe only the interface stay.
 import { hash } from "node:crypto";
-import { Kind, Space, type Type } from "../ir/types.js";
+import { Space } from "../ir/types.js";
 import { parseBitstream } from "./bitstream/parse.js";
 import { failIn, unwrapBitcode, wordOf, wrapBitcode, type Part } from "./container.js";
 import { featureInfoOf, shaderFlagsOf, type Feature } from "./features.js";
 import type { Program } from "./program.js";
 import { readProgram } from "./read/index.js";
+import { layoutOf } from "./sizes.js";
 import type { Losses } from "./usage.js";
 import { writeProgram, type Written } from "./write/index.js";
 
@@ -61,7 +62,7 @@ function followFunctions(part: Part, losses: readonly Feature[]): void {
 
 function followSharedMemory(part: Part, program: Program, written: Written): void {
   const kept = new Set(written.variables);
-  const layout = new DataLayout(program.hasNative16Bits);
+  const layout = layoutOf(program);
   const dropped = program.variables.filter((variable) => variable.type.space === Space.Shared && !kept.has(variable));
   const freed = dropped.reduce((sum, { type }) => sum + layout.of(type.element!).size, 0);
   if (freed === 0) return;
@@ -70,34 +71,4 @@ function followSharedMemory(part: Part, program: Program, written: Written): voi
     ...(wordOf(part, 0) >= SHARED_BYTES ? [SHARED_BYTES] : []),
   ];
   for (const at of fields) part.bytes.writeUInt32LE((wordOf(part, at) - freed) >>> 0, at);
-}
-
-interface Extent {
-  readonly size: number;
-  readonly alignment: number;
-}
-
-/** A scalar takes at least a word, or half of one with native 16-bit types. Vectors are laid out as arrays. */
-class DataLayout {
-  private readonly known = new Map<Type, Extent>();
-
-  constructor(private readonly hasNative16Bits: boolean) {}
-
-  of(type: Type): Extent {
-    if (!this.known.has(type)) this.known.set(type, this.measure(type));
-    return this.known.get(type)!;
-  }
-
-  private measure({ kind, bits, count, element, members }: Type): Extent {
-    if (kind === Kind.Struct) {
-      const roundUp = (size: number, alignment: number): number => Math.ceil(size / alignment) * alignment;
-      const parts = members.map((member) => this.of(member));
-      const alignment = parts.reduce((most, part) => Math.max(most, part.alignment), 1);
-      const end = parts.reduce((at, part) => roundUp(at, part.alignment) + part.size, 0);
-      return { size: roundUp(end, alignment), alignment };
-    }
-    if (count > 0) return { size: count * this.of(element!).size, alignment: this.of(element!).alignment };
-    const size = bits === 64 ? 8 : bits === 16 && this.hasNative16Bits ? 2 : 4;
-    return { size, alignment: size };
-  }
 }

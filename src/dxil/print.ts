@@ -18,7 +18,7 @@ import {
   selectorOf,
 } from "./instructions.js";
 import { nameOf, type Owner } from "./notes.js";
-import { BUFFER_BASE, BUFFER_STORAGE, intrinsicsByOp, isBitfield } from "./operations.js";
+import { BUFFER_STORAGE, intrinsicsByOp, isBitfield } from "./operations.js";
 import type { Program } from "./program.js";
 import { isNativeVector, typeCodeOf } from "./types.js";
 
@@ -135,6 +135,7 @@ export class Printer {
       return `${this.operand(value)} =${addressSpaceOf(type)} global ${contents}`;
     }
     if (value.isConstant || op === Op.Function || op === Op.Parameter) return this.typed(value);
+    if (type.kind === Kind.Pointer && type.storage === BUFFER_STORAGE) return this.bufferPlace(value);
     return type.kind === Kind.Void ? this.instruction(value) : `%${this.label(value)} = ${this.instruction(value)}`;
   }
 
@@ -204,8 +205,15 @@ export class Printer {
     return `call ${this.type(type)} @dx.op.${name}(${this.allTyped([...place, ...values])})`;
   }
 
+  /** DXIL has no such instruction, only operands of an access, so this is a comment. */
+  private bufferPlace({ op, args }: Value): string {
+    if (op === Op.Offset) return `${this.bufferPlace(args[0])}, byte ${this.operand(args[1])}`;
+    const [handle, element] = args.map((arg) => this.operand(arg));
+    return `; the address of buffer ${handle}${element === undefined ? "" : `, element ${element}`}`;
+  }
+
   /** What exists only between lifting and lowering. */
-  private lifted({ op, code, type, args }: Value): string {
+  private lifted({ op, type, args }: Value): string {
     const intrinsic = intrinsicsByOp.get(op);
     if (intrinsic !== undefined) {
       const operands = this.allTyped(isBitfield(op) ? args.toReversed() : args);
@@ -216,8 +224,7 @@ export class Printer {
     if (op === Op.FNeg) return `fsub ${this.type(type)} -0.0, ${this.operand(args[0])}`;
     if (op === Op.PackDouble) return `call double @dx.op.makeDouble(${this.allTyped(args)})`;
     if (op === Op.UnpackDouble) return `call ${this.type(type)} @dx.op.splitDouble(${this.allTyped(args)})`;
-    const name = op === Op.Opaque && code === BUFFER_BASE ? "buffer" : operations[op].name;
-    return `${name} ${args.map((arg) => this.operand(arg)).join(", ")}`;
+    return `${operations[op].name} ${args.map((arg) => this.operand(arg)).join(", ")}`;
   }
 }
 

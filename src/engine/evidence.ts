@@ -1,5 +1,6 @@
 // Turns what the passes do, and fail to do, into findings. Nothing here searches the code.
 import type { Func } from "../ir/function.js";
+import { FunctionNames } from "../ir/function-names.js";
 import { Places, type Code } from "../ir/inspection.js";
 import { Op } from "../ir/op.js";
 import type { Place } from "../ir/reflection.js";
@@ -74,7 +75,7 @@ export class Evidence implements Witness {
   private readonly events: Event[] = [];
   /** By pass: how much of what it has saved belongs to earlier rewrites. */
   private readonly credited = new Map<Tally, number>();
-  private readonly names = new Map<Func, string>();
+  private readonly names = new FunctionNames();
 
   rewrote(tally: Tally, rule: string, func: Func | null, before: readonly Value[], pending: number): void {
     const usual = READINGS[tally.name];
@@ -142,8 +143,7 @@ export class Evidence implements Witness {
 
   private describe(func: Func, value: Value): Event["asFound"] {
     const { target } = func.module;
-    if (!this.names.has(func)) this.names.set(func, target.nameOf(func.value) ?? `%${func.value.id}`);
     const location = value.location === null ? undefined : target.debug.sourceLine(value.location);
-    return { function: this.names.get(func), location, instruction: target.describe(value) };
+    return { function: this.names.of(func), location, instruction: target.describe(value) };
   }
 }

@@ -1,4 +1,5 @@
 // What only a module's format can tell the analysis.
+import { FunctionNames } from "./function-names.js";
 import type { Module } from "./module.js";
 import type { PackedLayout } from "./packed-layout.js";
 import type { Feature, Place, Reflection } from "./reflection.js";
@@ -64,7 +65,7 @@ export interface Inspection {
 /** Finds instructions by where in the input they began, and says where in the source they are. */
 export class Places {
   private byOrigin: Map<number, Value> | undefined;
-  private readonly names = new Map<Value, string>();
+  private readonly names = new FunctionNames();
 
   constructor(private readonly code: Code) {}
 
@@ -78,8 +79,6 @@ export class Places {
   }
 
   of(value: Value): Place {
-    const func = value.block!.func.value;
-    if (!this.names.has(func)) this.names.set(func, this.code.module.target.nameOf(func) ?? `%${func.id}`);
-    return { function: this.names.get(func), location: this.code.sourceLine(value) };
+    return { function: this.names.of(value.block!.func), location: this.code.sourceLine(value) };
   }
 }

@@ -19,6 +19,17 @@ export interface SizeRules {
 
 export const roundUp = (bytes: number, multiple: number): number => Math.ceil(bytes / multiple) * multiple;
 
+/** Each member at the next multiple of its alignment. */
+export function structExtent(members: readonly Extent[]): Extent {
+  let [end, alignment] = [0, 1];
+  const offsets = members.map((member) => {
+    const offset = roundUp(end, member.alignment);
+    [end, alignment] = [offset + member.size, Math.max(alignment, member.alignment)];
+    return offset;
+  });
+  return { size: roundUp(end, alignment), alignment, offsets };
+}
+
 /** Each scalar at a multiple of its own size, and no other padding. */
 export class PackedLayout {
   private readonly known = new Map<Type, Extent>();
@@ -35,16 +46,7 @@ export class PackedLayout {
   }
 
   private measure(type: Type): Extent {
-    if (type.kind === Kind.Struct) {
-      let [end, alignment] = [0, 1];
-      const offsets = type.members.map((member) => {
-        const extent = this.of(member);
-        const offset = roundUp(end, extent.alignment);
-        [end, alignment] = [offset + extent.size, Math.max(alignment, extent.alignment)];
-        return offset;
-      });
-      return { size: roundUp(end, alignment), alignment, offsets };
-    }
+    if (type.kind === Kind.Struct) return structExtent(type.members.map((member) => this.of(member)));
     if (type.element === null || type.kind === Kind.Pointer || type.kind === Kind.Function) {
       const size = this.rules.scalarBytes(type);
       return { size, alignment: size || 1, offsets: [] };

@@ -1,4 +1,5 @@
 import type { Func } from "../ir/function.js";
+import { FunctionNames } from "../ir/function-names.js";
 import type { Module } from "../ir/module.js";
 import type { SourceLine } from "../ir/target.js";
 import type { Value } from "../ir/value.js";
@@ -65,7 +66,7 @@ export class Remarks {
   private readonly others: Rewrite[] = [];
   private readonly limit: number;
   private readonly missedAlready = new Map<Value, string>();
-  private readonly names = new Map<Func, string>();
+  private readonly names = new FunctionNames();
 
   constructor(
     private readonly module: Module,
@@ -112,10 +113,7 @@ export class Remarks {
 
   private locate<T extends Remark>(remark: T, func: Func | null, value: Value | undefined): T {
     const { target } = this.module;
-    if (func !== null) {
-      if (!this.names.has(func)) this.names.set(func, target.nameOf(func.value) ?? `%${func.value.id}`);
-      remark.function = this.names.get(func);
-    }
+    if (func !== null) remark.function = this.names.of(func);
     const line = value?.location && target.debug.sourceLine(value.location);
     if (line) remark.location = line;
     return remark;

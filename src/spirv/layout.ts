@@ -1,6 +1,7 @@
 import { Flag } from "../ir/flags.js";
 import type { Module } from "../ir/module.js";
 import { Op } from "../ir/op.js";
+import { structExtent, type Extent } from "../ir/packed-layout.js";
 import type { MemoryLayout } from "../ir/target.js";
 import { Kind, Space, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
@@ -10,14 +11,6 @@ import type { SpirvTarget } from "./target.js";
 import { isWritableBlock, Views } from "./views.js";
 
 const LARGEST_ALIGNMENT = 16;
-
-interface Extent {
-  readonly size: number;
-  readonly alignment: number;
-  readonly offsets: readonly (number | undefined)[];
-}
-
-const roundUp = (bytes: number, multiple: number): number => Math.ceil(bytes / multiple) * multiple;
 
 /** Shaders state their layout in decorations. Kernels have OpenCL C's. */
 export class SpirvLayout implements MemoryLayout {
@@ -136,14 +129,7 @@ export class SpirvLayout implements MemoryLayout {
       return { ...this.extent(type.element!), size: (this.stride(type) ?? NaN) * type.count };
     if (type.kind !== Kind.Struct || type.declaration?.has(Flag.Decorated))
       return { size: NaN, alignment: NaN, offsets: [] };
-    let [size, alignment] = [0, 1];
-    const offsets = type.members.map((member) => {
-      const extent = this.extent(member);
-      const offset = roundUp(size, extent.alignment);
-      [size, alignment] = [offset + extent.size, Math.max(alignment, extent.alignment)];
-      return offset;
-    });
-    return { size: roundUp(size, alignment), alignment, offsets };
+    return structExtent(type.members.map((member) => this.extent(member)));
   }
 }
 

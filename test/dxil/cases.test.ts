@@ -58,6 +58,7 @@ describeWith(["dxc", "llvm"], "the DXIL cases", () => {
     const merge = report.rewrites.find(({ rule }) => rule === "merge-loads")!;
     expect(merge.function).toBe("main");
     expect(merge.before[0]).toMatch(/^%5 = call i32 @dx\.op\.rawBufferLoad\(/);
+    expect(merge.after[0]).toMatch(/^; the address of buffer %\w+, byte %/);
   });
 
   it.each(names)("%s comes out the same each time", (name) => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { disassemble, optimize } from "../../src/engine/index.js";
 import { passCatalogue } from "../../src/passes/registry.js";
 import { expand } from "./cases.js";
 import { expectRewrite } from "./harness.js";
@@ -8,8 +9,9 @@ const page = readFileSync(new URL("../../docs/passes.md", import.meta.url), "utf
 const sections = new Map(page.split(/^### /m).map((text) => [text.split("\n", 1)[0], text]));
 
 describe("docs/passes.md", () => {
-  it("has a section for each pass", () => {
-    expect([...sections.keys()]).toEqual(expect.arrayContaining(passCatalogue.map(({ name }) => name)));
+  it("has an example for each pass", () => {
+    const lacking = passCatalogue.filter(({ name }) => !sections.get(name)?.includes("```diff"));
+    expect(lacking).toEqual([]);
   });
 
   for (const [name, text] of sections) {
@@ -17,7 +19,10 @@ describe("docs/passes.md", () => {
     const [, helpers, diff] = /^```diff(.*)\n([^]*?)^```/m.exec(text) ?? [];
     if (diff === undefined) continue;
     it(`shows what ${name} does`, () => {
-      expectRewrite(`${name}${helpers}`.replaceAll(" ", ","), expand(diff, "-"), expand(diff, "+"));
+      const passes = `${name}${helpers}`.replaceAll(" ", ",");
+      if (!diff.includes("OpCapability")) return void expectRewrite(passes, expand(diff, "-"), expand(diff, "+"));
+      const [before, after] = [/^-|^\+.*/gm, /^\+|^-.*/gm].map((marks) => Buffer.from(diff.replace(marks, "")));
+      expect(disassemble(optimize(before, { passes }).module)).toBe(disassemble(after));
     });
   }
 });

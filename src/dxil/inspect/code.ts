@@ -9,13 +9,14 @@ import {
 } from "../../ir/inspection.js";
 import type { Module } from "../../ir/module.js";
 import { Op } from "../../ir/op.js";
-import { PackedLayout } from "../../ir/packed-layout.js";
+import type { PackedLayout } from "../../ir/packed-layout.js";
 import type { SourceLine } from "../../ir/target.js";
 import { Kind, Space, type Type } from "../../ir/types.js";
 import type { Value } from "../../ir/value.js";
 import { Inst } from "../codes.js";
 import { ACROSS_LANES, byOpcode, DERIVATIVES, Dx, FIRST_OPERAND, opcodeOf } from "../operations.js";
 import { Callee, type Program } from "../program.js";
+import { layoutOf } from "../sizes.js";
 
 const CLASS_ROWS: readonly (readonly [string, InstructionClass])[] = [
   ["37-45 48-50 163-164", "integer"],
@@ -67,15 +68,6 @@ const CBUFFER_ROW_BYTES = 16;
 const STORED_VALUE = 3;
 const LOAD_MASK = 3;
 const STORE_MASK = 7;
-
-/** Minimum precision takes a whole word. */
-export function layoutOf(program: Program): PackedLayout {
-  const least = program.hasNative16Bits ? 2 : 4;
-  return new PackedLayout({
-    scalarBytes: ({ bits }) => (bits === 0 ? 0 : bits === 16 ? least : Math.max(bits / 8, 4)),
-    lengthOf: ({ count }) => count,
-  });
-}
 
 export class DxilCode implements Code {
   readonly module: Module;

@@ -15,8 +15,8 @@ import { Kind, type Type } from "../../ir/types.js";
 import type { Metadata } from "../metadata.js";
 import { nameOf } from "../notes.js";
 import type { Program } from "../program.js";
+import { layoutOf } from "../sizes.js";
 import { isNativeVector } from "../types.js";
-import { layoutOf } from "./code.js";
 import { textOf } from "./locations.js";
 import { componentText, numberIn, taggedNode, taggedNumber } from "./tags.js";
 

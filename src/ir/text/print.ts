@@ -30,7 +30,7 @@ export const FLAG_NAMES = new Map([
   ["dontinline", Flag.DontInline],
 ]);
 
-export function printType(type: Type): string {
+function printType(type: Type): string {
   switch (type.kind) {
     case Kind.Void:
       return "void";

@@ -24,7 +24,7 @@ export const simplifyAlgebra: Peephole = {
   start: (_, context) => new Algebra((table ??= new RuleTable(ruleGroups)), context),
 };
 
-export class Algebra implements Visitor {
+class Algebra implements Visitor {
   private readonly matcher: Matcher;
 
   constructor(

@@ -11,7 +11,7 @@ import type { Context } from "../../context.js";
 import { hasTwoOutputs, WORD } from "../two-outputs.js";
 import { isWide, twoWords } from "./halves.js";
 
-export function touchesWide({ type, args }: Value): boolean {
+function touchesWide({ type, args }: Value): boolean {
   for (let i = 0; i < args.length; i++) if (isWide(args[i].type)) return true;
   return isWide(type);
 }
