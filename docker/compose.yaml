@@ -41,6 +41,8 @@ services:
       - redis-server
       - --appendonly
       - "yes"
+      - --appendfsync
+      - always
       - --maxmemory
       - ${REDIS_MAXMEMORY:-3gb}
       - --maxmemory-policy

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import type { ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { MemoryBudget } from "../jobs/memory-budget.js";
@@ -50,15 +52,25 @@ export function streamSender(
   };
 }
 
-/** Node closes only the connections that are idle when a shutdown starts. This closes the rest as they are answered. */
+/**
+ * Lets every answer end whole in a shutdown, and then closes its connection. Node alone would cut off an answer that is
+ * written but not yet read, and would keep open the connections that go idle later.
+ */
 export function closeConnectionsOnShutdown(app: FastifyInstance): void {
   let closing = false;
-  app.addHook("preClose", (done) => {
+  const sending = new Set<ServerResponse>();
+  app.addHook("preClose", async () => {
     closing = true;
-    done();
+    await Promise.allSettled([...sending].filter((raw) => raw.writableEnded).map((raw) => once(raw, "close")));
   });
-  app.addHook("onSend", (_request, reply, _payload, done) => {
+  app.addHook("onSend", ({ socket }, reply, _payload, done) => {
+    const { raw } = reply;
     if (closing) reply.header("connection", "close");
+    if (!raw.destroyed) sending.add(raw);
+    raw.once("close", () => {
+      sending.delete(raw);
+      if (closing) socket.destroySoon();
+    });
     done();
   });
 }

@@ -39,6 +39,8 @@ export const problemSchema = z
     code: z.enum(Object.keys(statuses) as FailureCode[]).describe("Stable, for programs"),
     detail: z.string().describe("What went wrong and what to do, for people"),
     byteOffset: z.int().optional().describe("Where in the module the fault lies"),
+    line: z.int().optional().describe("Where in assembly text the fault lies"),
+    column: z.int().optional(),
     instruction: z.string().optional().describe("The instruction at fault"),
     pass: z.string().optional().describe("The pass that failed"),
     job: z.string().optional().describe("The URL of the job, which carries on"),

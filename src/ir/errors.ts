@@ -3,6 +3,9 @@ export type ErrorCode = "invalid-option" | "not-a-module" | "malformed-module" |
 /** Where a failure lies, as far as it is known. */
 export interface ErrorPlace {
   byteOffset?: number;
+  /** In assembly text, from 1. */
+  line?: number;
+  column?: number;
   instruction?: string;
   pass?: string;
 }

@@ -19,7 +19,7 @@ const BY_CLASS: Record<string, Flag | undefined> = {
 };
 
 /** The first match wins. */
-const BY_NAME: [RegExp, Flag][] = [
+export const BY_NAME: [RegExp, Flag][] = [
   [/^OpSampledImage$/, Flag.BlockLocal],
   [/^OpImage(Sparse)?Sample(Proj)?(Dref)?ImplicitLod$|^OpImageQueryLod$/, Flag.Reads | Flag.Convergent],
   [/^OpImage(Sparse)?(Sample(Proj)?(Dref)?ExplicitLod|Fetch|(Dref)?Gather)$/, Flag.Reads],
@@ -30,7 +30,7 @@ const BY_NAME: [RegExp, Flag][] = [
   [/^Op(InBounds)?(Ptr)?AccessChain$|^OpPtr(Equal|NotEqual|Diff)$|^Op(ArrayLength|Nop|SizeOf)$/, Flag.None],
   [/^Op(S|U|SU)Dot(AccSat)?$|^OpFmaKHR$|^OpCooperativeMatrixLength(KHR|NV)$/, Flag.None],
   [/^Op(CreateTensor(Layout|View)|Tensor(Layout|View)(Set[A-Za-z]+|Slice))NV$/, Flag.None],
-  [/^OpCooperativeMatrix(MulAddKHR|MulAddNV|ConvertNV|TransposeNV)$/, Flag.Convergent],
+  [/^OpCooperativeMatrix(MulAddKHR|MulAddNV|ConvertUseEXT|TransposeNV)$/, Flag.Convergent],
   [/^OpCooperativeMatrixLoad(KHR|NV)$/, Flag.Reads | Flag.Convergent | Flag.Effect],
 ];
 

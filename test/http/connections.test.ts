@@ -1,8 +1,12 @@
 import { once } from "node:events";
-import { createServer, get, type IncomingMessage, type ServerResponse } from "node:http";
+import { Agent, createServer, get, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+import Fastify from "fastify";
 import { expect, it, onTestFinished } from "vitest";
-import { holdWhileSending } from "../../src/http/connections.js";
+import { closeConnectionsOnShutdown, holdWhileSending } from "../../src/http/connections.js";
 import { MemoryBudget } from "../../src/jobs/memory-budget.js";
 
 it("frees the memory of an answer that is not read, but not of one that has nothing to send yet", async () => {
@@ -23,4 +27,19 @@ it("frees the memory of an answer that is not read, but not of one that has noth
   raw.write(Buffer.alloc(2 ** 26));
   await once(raw, "close");
   expect(() => memory.lease().take(1)).not.toThrow();
+});
+
+it.each(["bytes", "a stream"])("ends a download of %s that a shutdown interrupts, and then stops", async (sort) => {
+  const body = Buffer.alloc(2 ** 26);
+  const app = Fastify();
+  closeConnectionsOnShutdown(app);
+  app.get("/", () => (sort === "bytes" ? body : Readable.from([body.subarray(0, 2 ** 25), body.subarray(2 ** 25)])));
+  const agent = new Agent({ keepAlive: true });
+  onTestFinished(() => agent.destroy());
+  const [answer] = await once(get(await app.listen({ host: "127.0.0.1", port: 0 }), { agent }), "response");
+
+  const closed = app.close();
+  await setTimeout(50);
+  expect((await buffer(answer)).length).toBe(body.length);
+  await closed;
 });

@@ -2,11 +2,6 @@ import { ShaderoptError, type ErrorPlace } from "../../ir/errors.js";
 
 const UTF16_MARKS: Record<string, string | undefined> = { fffe: "utf-16le", feff: "utf-16be" };
 
-export interface TextPlace extends ErrorPlace {
-  line: number;
-  column: number;
-}
-
 /**
  * The file as UTF-8 with one character for each byte, so that the module's strings keep their bytes whatever those are.
  * The file's own line ending becomes a newline inside strings too, where an editor or Windows has put it.
@@ -34,7 +29,7 @@ export function malformedText(text: string, offset: number, complaint: string, i
     lineStart = at + 1;
   }
   const column = readable(text.slice(lineStart, offset)).length + 1;
-  const place: TextPlace = instruction === undefined ? { line, column } : { line, column, instruction };
+  const place: ErrorPlace = instruction === undefined ? { line, column } : { line, column, instruction };
   const where = `line ${line}, column ${column}${instruction === undefined ? "" : ` (${instruction})`}`;
   return new ShaderoptError("malformed-module", `Malformed SPIR-V assembly at ${where}: ${complaint}`, place);
 }
