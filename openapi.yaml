@@ -50,6 +50,11 @@ components:
         byteOffset:
           description: Where in the module the fault lies
           type: integer
+        line:
+          description: Where in assembly text the fault lies
+          type: integer
+        column:
+          type: integer
         instruction:
           description: The instruction at fault
           type: string
