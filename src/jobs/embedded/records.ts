@@ -133,7 +133,7 @@ export class JobRecords {
   }
 
   #tally(item: Job, path: string, changed: Map<string, BatchProgress>): void {
-    const batch = changed.get(path) ?? (this.getBatch(path) as BatchProgress);
+    const batch = changed.get(path) ?? this.getBatch(path)!;
     if (endedItems(increase(batch.tally, tallyOf([item]))) === batch.total) batch.finishedAt = Date.now();
     changed.set(path, batch);
   }
