@@ -77,7 +77,6 @@ export interface Settings extends AccessSettings, BackendSettings, PoolSettings,
   /** Request bodies held in memory at once. */
   uploadMb: number;
   waitSeconds: number;
-  retentionSeconds: number;
 }
 
 function s3Settings(given: z.infer<typeof environmentSchema>): S3Settings | undefined {
@@ -125,9 +124,12 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
   };
 }
 
+/** The command's own, which the shell that starts a server may well hold. */
+const clientKey = "SHADEROPT_API_KEY";
+
 /** Warnings, not errors: Kubernetes sets SHADEROPT_PORT and the like for a Service of that name. */
 export function unknownSettings(environment: NodeJS.ProcessEnv): string[] {
   return Object.keys(environment)
-    .filter((name) => name.startsWith("SHADEROPT_") && !settingNames.includes(name))
+    .filter((name) => name.startsWith("SHADEROPT_") && !settingNames.includes(name) && name !== clientKey)
     .map((name) => unknownName("setting", name, settingNames));
 }

@@ -5,6 +5,7 @@ export interface AdmissionLimits {
   maxQueued: number;
   maxJobs: number;
   storeMb: number;
+  retentionSeconds: number;
 }
 
 /** What a submission would add. A limit applies only to those that add to it. */

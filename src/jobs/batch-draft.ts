@@ -6,6 +6,7 @@ import { sha256 } from "./blob-store.js";
 import { type Failure, failureOf, ServiceError } from "./errors.js";
 import type { Intake, Submission } from "./intake.js";
 import type { Job, JobKind, JobRef } from "./job.js";
+import { provisionalUse } from "./retention.js";
 
 /** One file of a batch. One that could not be read has a `failure`, and no bytes. */
 export interface Upload {
@@ -74,8 +75,9 @@ export class BatchDraft {
     const bytes = modules.reduce((sum, { length }) => sum + length, 0);
     // The jobs are counted too, so that a full queue refuses at the start of a long upload.
     const demand = { stored: Math.min(items.length, 1), unfinished: Math.min(modules.length, 1), bytes };
+    const usedAt = provisionalUse(this.intake.retentionMs);
     await this.intake.admission.admit(demand, () =>
-      Promise.all(modules.map((module) => this.backend.blobs.put(module))),
+      Promise.all(modules.map((module) => this.backend.blobs.put(module, usedAt))),
     );
     this.#items.push(...items);
   }

@@ -50,8 +50,14 @@ export class BatchService {
     const items = await draft.finish();
 
     const batch: Batch = { version: 1, ...ref, kind, name, labels, createdAt, total: items.length };
-    const demand = { stored: items.length, unfinished: items.filter((item) => !isFinished(item)).length, bytes: 0 };
-    await this.#intake.admission.admit(demand, () => this.#backend.queue.addBatch(batch, items));
+    const inputs = items.flatMap((item) => (isFinished(item) ? [] : item.task.inputs));
+    await this.#intake.admission.admit({ stored: items.length, unfinished: inputs.length, bytes: 0 }, async () => {
+      if (!(await this.#backend.blobs.touch(inputs))) {
+        const detail = "The batch's first files left the store before its last had arrived. Send it again, or split it.";
+        throw new ServiceError({ code: "unavailable", detail });
+      }
+      await this.#backend.queue.addBatch(batch, items);
+    });
     for (const item of items) this.#backend.telemetry.accepted(item);
     return this.get(batch);
   }

@@ -3,8 +3,8 @@ import { ServiceError } from "./errors.js";
 
 /** Bytes by their SHA-256. A blob stays until a sweep finds that it has gone unused. */
 export interface BlobStore {
-  /** Stores the bytes, or marks them as used if they are there. Returns their hash. */
-  put(bytes: Uint8Array): Promise<string>;
+  /** Stores the bytes, and returns their hash. They count as used now or at `usedAt`, unless they were used later. */
+  put(bytes: Uint8Array, usedAt?: number): Promise<string>;
   /** A blob that no longer matches its hash is removed, and reads as missing. */
   get(hash: string): Promise<Buffer | undefined>;
   /** Marks blobs as used now. Tells whether all of them are there. */

@@ -10,11 +10,13 @@ export type Submission = Pick<Job, "project" | "priority" | "cache" | "name" | "
 /** The steps that single jobs and the items of batches both take on their way in. */
 export class Intake {
   readonly admission: Admission;
+  readonly retentionMs: number;
   readonly #backend: Backend;
   readonly #build = engineBuild();
 
   constructor(backend: Backend, limits: AdmissionLimits) {
     this.#backend = backend;
+    this.retentionMs = limits.retentionSeconds * 1000;
     this.admission = new Admission(backend, limits);
   }
 

@@ -4,6 +4,13 @@ import type { Backend } from "./backend.js";
 /** Blobs outlive their jobs by this much: they are stored just before a job finishes, by a clock that may differ. */
 const blobGraceMs = 60_000;
 const maxIntervalMs = 60_000;
+/** Twice as long as a request may take to arrive. */
+const unclaimedMs = 600_000;
+
+/** The time of use to give a blob that no job has yet, so that it goes soon if its batch is refused or broken off. */
+export function provisionalUse(retentionMs: number): number {
+  return Date.now() - retentionMs + unclaimedMs;
+}
 
 /** Removes what has expired. The inputs of unfinished jobs stay, however long they have waited. */
 export async function sweep({ queue, blobs, history }: Backend, retentionMs: number): Promise<void> {

@@ -1,6 +1,8 @@
-import { expect, it, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { readSettings } from "../../src/cli/settings.js";
 import { optimize } from "../../src/engine/index.js";
 import { sha256 } from "../../src/jobs/blob-store.js";
+import { sweep } from "../../src/jobs/retention.js";
 import { eventually } from "../jobs/fixtures.js";
 import { describeForms } from "../jobs/forms.js";
 import { loadCase } from "../support/index.js";
@@ -147,5 +149,17 @@ describeForms("/v1/batches", compilers, (form) => {
     await service.post("/v1/batches", zipOf({ a: slabs, b: repack })).expect(202);
     await expectProblem(service.post("/v1/batches", zipOf({ a: slabs, b: repack })), 429, "queue-full", "Try again");
     expect(await service.backend.queue.counts()).toEqual({ stored: 2, unfinished: 2 });
+  });
+
+  it("soon frees the room that a refused batch took, but not what an accepted one shares with it", async () => {
+    const { post, backend } = await startApi(form, { SHADEROPT_MAX_QUEUED: "1" });
+    await post("/v1/batches", zipOf({ a: slabs, b: repack })).expect(413);
+    await post("/v1/batches", zipOf({ a: slabs })).expect(202);
+    expect(await backend.blobs.size()).toBe(slabs.length + repack.length);
+
+    vi.setSystemTime(Date.now() + 12 * 60_000);
+    onTestFinished(() => void vi.useRealTimers());
+    await sweep(backend, readSettings({}).retentionSeconds * 1000);
+    expect(await backend.blobs.size()).toBe(slabs.length);
   });
 });

@@ -44,6 +44,20 @@ function contract(form: Form, damage: Damage) {
     expect(await blobs.touch([abcHash, "0".repeat(64)])).toBe(false);
   });
 
+  it("takes a given time of use, unless the blob was used later", async () => {
+    const environment = await form();
+    const first = await open(environment);
+    const longAgo = Date.now() - 60_000;
+    const put = (text: string, usedAt?: number) => first.blobs.put(Buffer.from(text), usedAt);
+    await Promise.all([put("1"), put("22", longAgo), put("4444", longAgo)]);
+    await Promise.all([put("1", longAgo), put("22"), put("4444", longAgo)]);
+    await first.close();
+
+    const { blobs } = await open(environment);
+    await blobs.sweep(longAgo + 1000);
+    expect(await blobs.size()).toBe(3);
+  });
+
   it("sweeps only what was neither touched nor put again", async () => {
     const { blobs } = await open(await form());
     const [touched, repeated, unused] = await Promise.all(

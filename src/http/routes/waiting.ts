@@ -31,6 +31,9 @@ const analyze = {
   response: { 200: response("The analysis", { [json]: analyzed }), ...problems },
 };
 
+/** A module, and its base64 as text and as bytes, come to about this many times its size. */
+const envelopeCopies = 4;
+
 /** The report is stored as JSON, and goes out without being parsed. */
 function envelope({ id }: Job, report: Buffer, module?: Buffer): Buffer {
   const head = `{"id":"${id}",${module ? `"module":"${module.toString("base64")}",` : ""}"report":`;
@@ -57,9 +60,10 @@ export const waitingRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
 
   app.post("/v1/optimize", { schema: optimize, config }, async (request, reply) => {
     const job = await outcomeOf(await submitModule(jobs, request, "optimize", "interactive"), reply);
-    holdWhileSending(reply, jobs.memory, job.result?.summary?.output.bytes ?? 0);
+    const isBare = new Negotiator(request).mediaType([json, bytes]) === bytes;
+    holdWhileSending(reply, jobs.memory, (job.result?.summary?.output.bytes ?? 0) * (isBare ? 1 : envelopeCopies));
     reply.header("vary", "accept");
-    if (new Negotiator(request).mediaType([json, bytes]) === bytes) {
+    if (isBare) {
       const module = await jobs.output(job, "module");
       return reply.type(bytes).send(module);
     }

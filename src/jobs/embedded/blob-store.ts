@@ -10,24 +10,32 @@ function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException).code;
 }
 
+interface Entry {
+  size: number;
+  usedAt: number;
+}
+
 /**
  * A file for each blob, whose modification time is its last use.
  * Touching and removing are synchronous, so that a sweep cannot come between a check and its use.
  */
 export class DiskBlobStore implements BlobStore {
   readonly #folder: string;
-  readonly #sizes = new Map<string, number>();
+  readonly #entries = new Map<string, Entry>();
   #total = 0;
 
   constructor(folder: string) {
     this.#folder = folder;
     mkdirSync(folder, { recursive: true });
-    for (const name of readdirSync(folder)) this.#count(name, statSync(this.#path(name)).size);
+    for (const name of readdirSync(folder)) {
+      const { size, mtimeMs } = statSync(this.#path(name));
+      this.#enter(name, { size, usedAt: mtimeMs });
+    }
   }
 
-  async put(bytes: Uint8Array): Promise<string> {
+  async put(bytes: Uint8Array, usedAt?: number): Promise<string> {
     const hash = sha256(bytes);
-    if (this.#touch(hash)) return hash;
+    if (this.#touch(hash, usedAt)) return hash;
     // Twice the reserve, so that what is accepted can still be recorded.
     requireRoom(this.#folder, bytes.length + 2 * reserveBytes);
     try {
@@ -35,12 +43,14 @@ export class DiskBlobStore implements BlobStore {
     } catch (cause) {
       throw errnoOf(cause) === "ENOSPC" ? diskFull(cause) : cause;
     }
-    this.#count(hash, bytes.length);
+    // Another put of the same bytes may have ended meanwhile, and its time must not be lost.
+    const isNew = this.#enter(hash, { size: bytes.length, usedAt: usedAt ?? Date.now() });
+    if (usedAt !== undefined || !isNew) this.#touch(hash, usedAt);
     return hash;
   }
 
   async get(hash: string): Promise<Buffer | undefined> {
-    const size = this.#sizes.get(hash);
+    const size = this.#entries.get(hash)?.size;
     if (size === undefined) return undefined;
     try {
       const bytes = size <= smallFileBytes ? readFileSync(this.#path(hash)) : await readFile(this.#path(hash));
@@ -61,9 +71,9 @@ export class DiskBlobStore implements BlobStore {
   }
 
   async sweep(before: number): Promise<void> {
-    for (const name of this.#sizes.keys()) {
-      const usedAt = statSync(this.#path(name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (usedAt < before) this.#remove(name);
+    for (const [name, { usedAt }] of this.#entries) {
+      if (usedAt >= before) continue;
+      this.#remove(name);
       await setImmediate();
     }
   }
@@ -72,11 +82,12 @@ export class DiskBlobStore implements BlobStore {
     return join(this.#folder, name);
   }
 
-  #touch(hash: string): boolean {
-    if (!this.#sizes.has(hash)) return false;
+  #touch(hash: string, usedAt = Date.now()): boolean {
+    const entry = this.#entries.get(hash);
+    if (!entry) return false;
     try {
-      const now = new Date();
-      utimesSync(this.#path(hash), now, now);
+      const time = new Date((entry.usedAt = Math.max(entry.usedAt, usedAt)));
+      utimesSync(this.#path(hash), time, time);
       return true;
     } catch {
       this.#remove(hash);
@@ -84,14 +95,17 @@ export class DiskBlobStore implements BlobStore {
     }
   }
 
-  #count(name: string, size: number): void {
-    this.#total += size - (this.#sizes.get(name) ?? 0);
-    this.#sizes.set(name, size);
+  /** Tells whether the blob is new. */
+  #enter(name: string, entry: Entry): boolean {
+    if (this.#entries.has(name)) return false;
+    this.#entries.set(name, entry);
+    this.#total += entry.size;
+    return true;
   }
 
   #remove(name: string): void {
     rmSync(this.#path(name), { force: true });
-    this.#count(name, 0);
-    this.#sizes.delete(name);
+    this.#total -= this.#entries.get(name)?.size ?? 0;
+    this.#entries.delete(name);
   }
 }

@@ -38,15 +38,15 @@ export class RedisBlobStore implements BlobStore {
     this.#redis = redis;
     this.#scripts = {
       put: script<[hash: string, bytes: Buffer, now: number], null>(redis, "putBlob", put),
-      touch: script<[now: number, ...hashes: string[]], number>(redis, "touchBlobs", touch),
+      touch: script<[now: number, hashes: string[]], number>(redis, "touchBlobs", touch),
       remove: script<[hash: string], null>(redis, "removeBlob", `${defineRemove} remove(ARGV[1])`),
       sweep: script<[before: number], number>(redis, "sweepBlobs", sweep),
     };
   }
 
-  async put(bytes: Uint8Array): Promise<string> {
+  async put(bytes: Uint8Array, usedAt = Date.now()): Promise<string> {
     const hash = sha256(bytes);
-    await this.#scripts.put(hash, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), Date.now());
+    await this.#scripts.put(hash, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), usedAt);
     return hash;
   }
 
@@ -59,7 +59,7 @@ export class RedisBlobStore implements BlobStore {
   }
 
   async touch(hashes: string[]): Promise<boolean> {
-    return (await this.#scripts.touch(Date.now(), ...hashes)) === 0;
+    return (await this.#scripts.touch(Date.now(), hashes)) === 0;
   }
 
   async size(): Promise<number> {

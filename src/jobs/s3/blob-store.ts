@@ -67,19 +67,19 @@ export class S3BlobStore implements BlobStore {
     this.#redis = redis;
     this.#scripts = {
       index: script<[hash: string, name: string, now: number], null>(redis, "indexObject", index),
-      touch: script<[now: number, ...hashes: string[]], number>(redis, "touchObjects", touch),
+      touch: script<[now: number, hashes: string[]], number>(redis, "touchObjects", touch),
       discard: script<[hash: string, name: string], null>(redis, "discardObject", discard),
       sweep: script<[before: number], number>(redis, "sweepObjects", sweep),
     };
   }
 
-  async put(bytes: Uint8Array): Promise<string> {
+  async put(bytes: Uint8Array, usedAt = Date.now()): Promise<string> {
     const hash = sha256(bytes);
-    if (await this.touch([hash])) return hash;
+    if ((await this.#scripts.touch(usedAt, [hash])) === 0) return hash;
     const name = `${hash}-${bytes.length}-${randomUUID()}`;
     await reply(this.#redis.zadd(garbage, Date.now() + uploadGraceMs, name));
     await this.#bucket.write(name, bytes, hash);
-    await this.#scripts.index(hash, name, Date.now());
+    await this.#scripts.index(hash, name, usedAt);
     return hash;
   }
 
@@ -93,7 +93,7 @@ export class S3BlobStore implements BlobStore {
   }
 
   async touch(hashes: string[]): Promise<boolean> {
-    return (await this.#scripts.touch(Date.now(), ...hashes)) === 0;
+    return (await this.#scripts.touch(Date.now(), hashes)) === 0;
   }
 
   async size(): Promise<number> {
