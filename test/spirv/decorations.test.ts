@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { compileGlsl, describeWith } from "../support/index.js";
-import { assembled, compute, occurrences, optimized } from "./modules.js";
+import { assemble, compileGlsl, describeWith } from "../support/index.js";
+import { assembled, assemblyOf, compute, occurrences, optimized, WASTEFUL } from "./modules.js";
 
 /** The opcodes of the instructions that carry the decoration, once for each time that they do. */
 function carriers(text: string, decoration: string) {
@@ -94,5 +94,23 @@ describeWith(["spirv-tools", "glslang"], "decorations", () => {
       "layout(push_constant) uniform Push { uint table[4]; };",
     );
     expect(optimized(input).text).toMatch(/OpVariable \S+ Function/);
+  });
+
+  it("keeps a function and a variable that are exported through a group", () => {
+    const text = assemblyOf({
+      head: "OpCapability Shader\nOpCapability Linkage",
+      notes: `
+        OpDecorate %code LinkageAttributes "helper" Export
+        OpDecorate %data LinkageAttributes "state" Export
+        %code = OpDecorationGroup
+        %data = OpDecorationGroup
+        OpGroupDecorate %code %helper
+        OpGroupDecorate %data %state`,
+      declarations: "%pState = OpTypePointer Private %uint\n%state = OpVariable %pState Private",
+      body: `OpStore %state %one\n${WASTEFUL}`,
+      functions: "%helper = OpFunction %void None %action\n%start = OpLabel\nOpReturn\nOpFunctionEnd",
+    });
+    const output = optimized(assemble(text, "spv1.3")).text;
+    expect(["OpGroupDecorate", "OpStore", "OpIAdd"].map((name) => occurrences(output, name))).toEqual([2, 2, 0]);
   });
 });

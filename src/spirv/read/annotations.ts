@@ -3,11 +3,13 @@ import { Op } from "../../ir/op.js";
 import { BuiltIn, Decoration, Spv } from "../grammar/generated/enums.js";
 import { MARK_DECORATIONS } from "../opcodes.js";
 import { instructionSpec } from "../operands.js";
-import { annotate } from "../payload.js";
+import { annotate, findDecoration } from "../payload.js";
 import type { Reader } from "./reader.js";
 
 /** Inputs that change while an invocation runs, whether or not the module says so. */
 const CHANGING_INPUTS = [BuiltIn.HelperInvocation, BuiltIn.RayTmaxKHR, BuiltIn.RayTminKHR];
+
+const INHERITED = Flag.Volatile | Flag.Restrict | Flag.Aliased | Flag.Invariant;
 
 /** What a decoration tells the passes. On a member, it is told of the whole struct. */
 function flagsOf(decoration: Decoration, operand: number): Flag {
@@ -55,10 +57,13 @@ export function readGroupDecoration(reader: Reader): void {
   const group = reader.value(1);
   if (group.op !== Op.Opaque) reader.fail(`%${group.id} is not a decoration group`);
   const args = [group];
+  // A group is always pinned itself, so its flags do not tell whether its targets are imports or exports.
+  const linked = findDecoration(group, Decoration.LinkageAttributes) ? Flag.Pinned : Flag.None;
+  const flags = (group.flags & INHERITED) | linked | Flag.Decorated;
   const onMembers = opcode === Spv.OpGroupMemberDecorate;
   for (let offset = 2; offset < length; offset += onMembers ? 2 : 1) {
     const target = reader.forward(offset);
-    target.flags |= (group.flags & (Flag.Volatile | Flag.Restrict | Flag.Aliased | Flag.Invariant)) | Flag.Decorated;
+    target.flags |= flags;
     annotate(target, opcode, onMembers ? [reader.word(offset + 1)] : [], args, at + offset);
   }
 }
