@@ -3,13 +3,15 @@ import { wrap } from "../ir/bits.js";
 import { ANY_LANE, Op } from "../ir/op.js";
 import { Kind, type Type } from "../ir/types.js";
 import { lanesOf, partsOf, stop, type Datum } from "./datum.js";
-import type { Compute } from "./run.js";
+import type { Compute, Run } from "./run.js";
 
 export const copy: Compute = (operands) => operands[0];
 
-function withPart(whole: Datum, path: readonly number[], depth: number, part: Datum): Datum {
+/** Pays for each composite on the path, since each is copied. */
+function withPart(whole: Datum, path: readonly number[], depth: number, part: Datum, run: Run): Datum {
   if (depth === path.length) return part;
-  return partsOf(whole).with(path[depth], withPart(partsOf(whole)[path[depth]], path, depth + 1, part));
+  run.spend(partsOf(whole).length >> 4);
+  return partsOf(whole).with(path[depth], withPart(partsOf(whole)[path[depth]], path, depth + 1, part, run));
 }
 
 /** -1 unless `index` is a lane of `vector`. */
@@ -38,10 +40,7 @@ export function moveParts(op: Op, type: Type, literals: readonly number[]): Comp
         return whole;
       };
     case Op.Insert:
-      return ([part, whole], run) => {
-        run.spend(partsOf(whole).length >> 4);
-        return withPart(whole, literals, 0, part);
-      };
+      return ([part, whole], run) => withPart(whole, literals, 0, part, run);
     case Op.Shuffle:
       return ([a, b], run) => {
         const { length } = partsOf(a);

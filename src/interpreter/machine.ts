@@ -118,7 +118,7 @@ export class Machine {
       } else if (endsInvocation(end)) {
         return;
       } else {
-        stretch = this.enter(block.successors[choose(block, operand)], block);
+        stretch = this.enter(block.successors[choose(program, block, operand)], block);
       }
     }
   }
@@ -134,14 +134,14 @@ export class Machine {
 
   private enter(block: Block, from: Block | null): Stretch {
     const { registers, prologue } = this.program;
-    const { first, phis } = this.program.codeOf(block);
+    const { first, phis, edges } = this.program.codeOf(block);
     while (this.prepared < prologue.length) this.perform(prologue[this.prepared++]);
     this.noteEpoch();
     if (this.epoch >= this.lastEpoch) stop("too-long", "has run far enough");
     this.reached.add(block);
-    if (phis.length > 0) {
+    if (edges !== null) {
       // Phis take their values all at once.
-      const edge = block.predecessors.indexOf(from!);
+      const edge = edges.get(from!)!;
       const incoming = phis.map(({ args }) => registers[args[edge].slot]);
       for (let i = 0; i < phis.length; i++) registers[phis[i].slot] = incoming[i];
       this.run.spend(phis.length);
@@ -162,9 +162,11 @@ function endsInvocation({ op, previous }: Value): boolean {
 }
 
 /** Which successor the block's terminator goes to. */
-function choose({ terminator, cases }: Block, operand: Datum): number {
+function choose(program: Program, block: Block, operand: Datum): number {
+  const { terminator } = block;
   if (terminator.op === Op.Jump) return 0;
   if (terminator.op === Op.Unreachable) stop("undefined", "reaches code that it declares unreachable");
   if (operand === undefined) stop("undefined", "branches on an undefined value");
-  return terminator.op === Op.Branch ? Number(operand === 0) : cases.indexOf(operand as Bits) + 1;
+  if (terminator.op === Op.Branch) return Number(operand === 0);
+  return (program.codeOf(block).cases!.get(operand as Bits) ?? -1) + 1;
 }

@@ -1,4 +1,5 @@
 // Turns a module, a block at a time as runs reach it, into instructions on one file of registers.
+import type { Bits } from "../ir/bits.js";
 import type { Block } from "../ir/block.js";
 import { Role, type Execution } from "../ir/execution.js";
 import { Flag } from "../ir/flags.js";
@@ -45,6 +46,10 @@ export interface Stretch {
 export interface Code {
   readonly first: Stretch;
   readonly phis: readonly Value[];
+  /** Which operand of its phis each predecessor gives. Null if it has none. */
+  readonly edges: ReadonlyMap<Block, number> | null;
+  /** Which case of its switch each selector is. Null if it has none. */
+  readonly cases: ReadonlyMap<Bits, number> | null;
 }
 
 interface Step {
@@ -145,7 +150,8 @@ export class Program {
     }
     const { phis } = block;
     for (const phi of phis) for (const value of [phi, ...phi.args]) this.register(value);
-    return { first: stretches[0], phis };
+    const edges = phis.length > 0 ? positionsIn(block.predecessors) : null;
+    return { first: stretches[0], phis, edges, cases: block.isSwitch ? positionsIn(block.cases) : null };
   }
 
   private isCall(value: Value): boolean {
@@ -237,6 +243,10 @@ export class Program {
     const locate = (run: Run): Pointer => new Pointer(run.outsideMemory(name!, role, mayAlias && !isTable), 0, traits);
     return global.args.at(0)?.op === Op.Undef ? (_, run) => locate(run) : variable(pointee, locate);
   }
+}
+
+function positionsIn<T>(list: readonly T[]): Map<T, number> {
+  return new Map(list.map((item, i) => [item, i]));
 }
 
 /** Its operand, if any, is its initializer. */

@@ -30,6 +30,7 @@ export class Run {
   /** How many effects have written, so that an operation that reads gives something new after each. */
   epoch = 0;
   effects = 0;
+  /** Those at which other invocations have rewritten memory. */
   private barriers = 0;
   private readonly memories = new Map<string, Memory>();
   /** The pointers that were stored, and have no address. */
@@ -124,6 +125,8 @@ export class Run {
   }
 
   passBarrier(): void {
+    if (this.inputs.mood.isCrowded !== true) return;
+    this.spend(this.memories.size);
     this.barriers++;
     for (const memory of this.memories.values()) this.admitOthers(memory);
   }
@@ -131,7 +134,7 @@ export class Run {
   private admitOthers(memory: Memory): void {
     const { inputs, barriers } = this;
     const first = inputs.sources.get(memory.name)!;
-    if (barriers === 0 || inputs.mood.isCrowded !== true || !first.isShared) return;
+    if (barriers === 0 || !first.isShared) return;
     memory.restart(inputs.afterBarrier(first, barriers));
   }
 }
