@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { analysisReportSchema } from "../../src/engine/analysis-report.js";
 import { analyze, optimize } from "../../src/engine/index.js";
-import { assemble, compileGlsl, describeWith } from "../support/index.js";
+import { assemble, compileGlsl, describeWith, spirvDis } from "../support/index.js";
 import { disagreements } from "./facts.js";
 import { needlessFault } from "./needless.js";
 import { spirvCrossFacts } from "./spirv-cross.js";
@@ -150,6 +150,13 @@ describeWith(["glslang", "spirv-tools", "spirv-cross"], "the analysis of SPIR-V"
     expect(analysis.features[2]).toMatchObject({ name: "GroupNonUniformVote", used: true });
     const wrong = { ...analysis, features: [{ ...analysis.features[2], used: false }] };
     expect(needlessFault(module, wrong)).toContain("GroupNonUniform");
+  });
+
+  it("does not blame reading an input attachment for a capability of storage images", () => {
+    const name = "StorageImageReadWithoutFormat";
+    const text = spirvDis(compileGlsl(fragment, { stage: "frag" }));
+    const module = assemble(text.replace("OpCapability Shader", `$&\nOpCapability ${name}`), "vulkan1.2");
+    expect(analyze(module).analysis.features.find((feature) => feature.name === name)).toMatchObject({ demands: 0 });
   });
 
   it("lists a struct once, however often it is nested", () => {

@@ -13,13 +13,9 @@ import { enumerantName } from "../grammar/index.js";
 import type { Constant, Defaults } from "./defaults.js";
 import type { Notes, Outline } from "./outline.js";
 import { contentsOf, isVariable, reachedIds } from "./references.js";
-import { builtInOf, ImageField, type ReflectedTypes } from "./types.js";
+import { builtInOf, Dim, ImageField, STORAGE_IMAGE, type ReflectedTypes } from "./types.js";
 
 const WORKGROUP_STAGES = ["compute", "kernel", "task", "mesh"];
-const BUFFER_DIM = 5;
-const SUBPASS_DIM = 6;
-/** In `ImageField.Sampled`. */
-const STORAGE_IMAGE = 2;
 
 /** `GLCompute` is `compute`, and `AnyHitKHR` is `any-hit`. */
 function stageOf(model: number): string {
@@ -60,17 +56,12 @@ export class Reflector {
     const sizes = new Map<number, Constant["parts"]>();
     for (const at of outline.all(Spv.OpExecutionMode, Spv.OpExecutionModeId)) {
       const mode: ExecutionMode = outline.word(at, 2);
-      const operands = [3, 4, 5].map((offset) => outline.word(at, offset));
-      if (mode === ExecutionMode.LocalSize)
-        sizes.set(
-          outline.word(at, 1),
-          operands.map((bits) => ({ width: 32, bits })),
-        );
-      if (mode === ExecutionMode.LocalSizeId)
-        sizes.set(
-          outline.word(at, 1),
-          operands.map((id) => defaults.of(id)),
-        );
+      if (mode !== ExecutionMode.LocalSize && mode !== ExecutionMode.LocalSizeId) continue;
+      const words = [3, 4, 5].map((offset) => outline.word(at, offset));
+      const parts = words.map((word) =>
+        mode === ExecutionMode.LocalSize ? { width: 32, bits: word } : defaults.of(word),
+      );
+      sizes.set(outline.word(at, 1), parts);
     }
     for (const at of outline.all(Spv.OpConstantComposite, Spv.OpSpecConstantComposite)) {
       const id = outline.word(at, 2);
@@ -176,14 +167,14 @@ export class Reflector {
       case Spv.OpTypeAccelerationStructureKHR:
         return "acceleration-structure";
       case Spv.OpTypeSampledImage:
-        return outline.word(outline.operand(type, 2), ImageField.Dim) === BUFFER_DIM
+        return outline.word(outline.operand(type, 2), ImageField.Dim) === Dim.Buffer
           ? "uniform-texel-buffer"
           : "combined-image-sampler";
       case Spv.OpTypeImage: {
-        const dim = outline.word(type, ImageField.Dim);
+        const dim: Dim = outline.word(type, ImageField.Dim);
         const isStorage = outline.word(type, ImageField.Sampled) === STORAGE_IMAGE;
-        if (dim === BUFFER_DIM) return isStorage ? "storage-texel-buffer" : "uniform-texel-buffer";
-        return dim === SUBPASS_DIM ? "input-attachment" : isStorage ? "storage-image" : "sampled-image";
+        if (dim === Dim.Buffer) return isStorage ? "storage-texel-buffer" : "uniform-texel-buffer";
+        return dim === Dim.SubpassData ? "input-attachment" : isStorage ? "storage-image" : "sampled-image";
       }
       default:
         return "other";

@@ -21,6 +21,13 @@ import type { Notes, Outline } from "./outline.js";
 // prettier-ignore
 export const enum ImageField { Texel = 2, Dim, Depth, Arrayed, Multisampled, Sampled, Format }
 
+/** In `ImageField.Dim`. */
+// prettier-ignore
+export const enum Dim { Line = 0, Cube = 3, Rect, Buffer, SubpassData }
+
+/** In `ImageField.Sampled`. */
+export const STORAGE_IMAGE = 2;
+
 const NAMES: Partial<Record<Spv, string>> = {
   [Spv.OpTypeVoid]: "void",
   [Spv.OpTypeBool]: "bool",

@@ -5,7 +5,7 @@ import { Decoration, Spv, StorageClass } from "../grammar/generated/enums.js";
 import type { InstructionSpec } from "../grammar/index.js";
 import { opOfCore } from "../opcodes.js";
 import type { Outline } from "./outline.js";
-import { ImageField } from "./types.js";
+import { Dim, ImageField, STORAGE_IMAGE } from "./types.js";
 
 /** Says that the instruction needs one of `capabilities`, which come in the order in which they are to be blamed. */
 type Need = (...capabilities: string[]) => void;
@@ -31,9 +31,12 @@ const STORAGE: Partial<Record<StorageClass, string[][]>> = {
   ],
 };
 
-/** By `Dim`: what a storage image needs. */
-const STORAGE_IMAGES: Record<number, string | undefined> = { 0: "Image1D", 4: "ImageRect", 5: "ImageBuffer" };
-const CUBE_DIM = 3;
+/** What a storage image needs. */
+const STORAGE_IMAGES: Partial<Record<Dim, string>> = {
+  [Dim.Line]: "Image1D",
+  [Dim.Rect]: "ImageRect",
+  [Dim.Buffer]: "ImageBuffer",
+};
 
 export class UnlistedDemands {
   /** By type: the capability that computing with it takes, and the narrow numbers inside it. */
@@ -68,8 +71,14 @@ export class UnlistedDemands {
     )
       need("Int64Atomics");
     const isRead = opcode === Spv.OpImageRead || opcode === Spv.OpImageSparseRead;
-    if ((isRead || opcode === Spv.OpImageWrite) && outline.word(operandType(isRead ? 3 : 1), ImageField.Format) === 0)
+    if ((isRead || opcode === Spv.OpImageWrite) && this.lacksFormat(operandType(isRead ? 3 : 1)))
       need(isRead ? "StorageImageReadWithoutFormat" : "StorageImageWriteWithoutFormat");
+  }
+
+  /** An input attachment never states one, and needs no capability for that. */
+  private lacksFormat(image: number): boolean {
+    const { outline } = this;
+    return outline.word(image, ImageField.Format) === 0 && outline.word(image, ImageField.Dim) !== Dim.SubpassData;
   }
 
   private visitType(at: number, need: Need): void {
@@ -116,10 +125,11 @@ export class UnlistedDemands {
 
   private visitImage(at: number, need: Need): void {
     const field = (offset: ImageField): number => this.outline.word(at, offset);
-    const isStorage = field(ImageField.Sampled) === 2;
+    const isStorage = field(ImageField.Sampled) === STORAGE_IMAGE;
     const isArray = field(ImageField.Arrayed) === 1;
-    const forDim = STORAGE_IMAGES[field(ImageField.Dim)];
-    if (isArray && field(ImageField.Dim) === CUBE_DIM) need(isStorage ? "ImageCubeArray" : "SampledCubeArray");
+    const dim: Dim = field(ImageField.Dim);
+    const forDim = STORAGE_IMAGES[dim];
+    if (isArray && dim === Dim.Cube) need(isStorage ? "ImageCubeArray" : "SampledCubeArray");
     if (isStorage && forDim !== undefined) need(forDim);
     if (isStorage && field(ImageField.Multisampled) === 1) {
       need("StorageImageMultisample");
