@@ -86,9 +86,9 @@ export class SpirvDebugInfo implements DebugInfo {
   }
 
   framesAt(location: Location | null): (Value | null)[] {
-    const frames: Value[] = [];
+    const frames = new Set<Value>();
     let link: Operand | undefined = frameOf(location);
-    for (; is(link, Dbg.DebugInlinedAt) && !frames.includes(link); link = operandsOf(link)[2]) frames.push(link);
+    for (; is(link, Dbg.DebugInlinedAt) && !frames.has(link); link = operandsOf(link)[2]) frames.add(link);
     return [...frames, null];
   }
 

@@ -23,6 +23,11 @@ const DONT_FLATTEN = 2;
 const DONT_INLINE = 2;
 const BY_VALUE = 2;
 
+function loopHintOf(control: number): LoopHint {
+  if (control & DONT_UNROLL) return LoopHint.DontUnroll;
+  return control & UNROLL ? LoopHint.Unroll : LoopHint.None;
+}
+
 function isPassedByValue(parameter: Value): boolean {
   const byValue = ({ code, literals }: SpirvAnnotation): boolean =>
     code === Spv.OpGroupDecorate || (literals[0] === Decoration.FuncParamAttr && literals[1] === BY_VALUE);
@@ -155,13 +160,7 @@ export class FunctionReader {
     block.header = {
       merge: this.label(1),
       continueTarget: isLoop ? this.label(2) : null,
-      loopHint: !isLoop
-        ? LoopHint.None
-        : control & DONT_UNROLL
-          ? LoopHint.DontUnroll
-          : control & UNROLL
-            ? LoopHint.Unroll
-            : LoopHint.None,
+      loopHint: isLoop ? loopHintOf(control) : LoopHint.None,
       dontFlatten: !isLoop && (control & DONT_FLATTEN) !== 0,
       literals: reader.rest(isLoop ? 3 : 2),
     };
