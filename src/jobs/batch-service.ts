@@ -53,7 +53,8 @@ export class BatchService {
     const inputs = items.flatMap((item) => (isFinished(item) ? [] : item.task.inputs));
     await this.#intake.admission.admit({ stored: items.length, unfinished: inputs.length, bytes: 0 }, async () => {
       if (!(await this.#backend.blobs.touch(inputs))) {
-        const detail = "The batch's first files left the store before its last had arrived. Send it again, or split it.";
+        const detail =
+          "The batch's first files left the store before its last had arrived. Send it again, or split it.";
         throw new ServiceError({ code: "unavailable", detail });
       }
       await this.#backend.queue.addBatch(batch, items);

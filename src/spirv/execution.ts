@@ -11,7 +11,7 @@ import { readString } from "./binary.js";
 import { Decoration, Spv, StorageClass } from "./grammar/generated/enums.js";
 import { opOfCore } from "./opcodes.js";
 import { instructionSpec } from "./operands.js";
-import { annotationsOf, findDecoration, isHole } from "./payload.js";
+import { findDecoration, isHole, ungroupedAnnotationsOf } from "./payload.js";
 import { isWritableBlock } from "./views.js";
 
 const POINTER_CASTS = [
@@ -84,7 +84,7 @@ export class SpirvExecution implements Execution {
   }
 
   matrixLayout({ declaration }: Type, member: number): MatrixLayout | undefined {
-    const decorations = (declaration === null ? [] : annotationsOf(declaration))
+    const decorations = (declaration === null ? [] : ungroupedAnnotationsOf(declaration))
       .filter(({ code, literals }) => code === Spv.OpMemberDecorate && literals[0] === member)
       .map(({ literals }) => literals.slice(1));
     const stride = decorations.find(([decoration]) => decoration === Decoration.MatrixStride)?.[1];

@@ -6,7 +6,7 @@ import type { MemoryLayout } from "../ir/target.js";
 import { Kind, Space, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
 import { AddressingModel, Capability, Decoration, Spv, StorageClass } from "./grammar/generated/enums.js";
-import { annotationsOf, findDecoration } from "./payload.js";
+import { findDecoration, ungroupedAnnotationsOf } from "./payload.js";
 import type { SpirvTarget } from "./target.js";
 import { isWritableBlock, Views } from "./views.js";
 
@@ -135,7 +135,7 @@ export class SpirvLayout implements MemoryLayout {
 
 function statedExtent({ declaration }: Type): Extent {
   const offsets: number[] = [];
-  for (const { code, literals } of declaration === null ? [] : annotationsOf(declaration)) {
+  for (const { code, literals } of declaration === null ? [] : ungroupedAnnotationsOf(declaration)) {
     if (code === Spv.OpMemberDecorate && literals[1] === Decoration.Offset) offsets[literals[0]] = literals[2];
   }
   return { size: NaN, alignment: NaN, offsets };

@@ -34,9 +34,29 @@ export function annotationsOf(owner: { annotations: Annotation | null }): SpirvA
   return all;
 }
 
+export function isGroupLink({ code }: SpirvAnnotation): boolean {
+  return code === Spv.OpGroupDecorate || code === Spv.OpGroupMemberDecorate;
+}
+
+/** Its annotations, with each link to a decoration group replaced by what the group stands for. */
+export function ungroupedAnnotationsOf(value: Value): SpirvAnnotation[] {
+  const all = annotationsOf(value);
+  return all.some(isGroupLink) ? all.flatMap((each) => (isGroupLink(each) ? expand(each) : each)) : all;
+}
+
+function expand({ code, literals: member, args: [group] }: SpirvAnnotation): SpirvAnnotation[] {
+  const decorations = annotationsOf(group).filter((each) => each.code !== Spv.OpName);
+  if (code === Spv.OpGroupDecorate) return decorations;
+  return decorations
+    .filter((each) => each.code === Spv.OpDecorate)
+    .map((each) => ({ ...each, code: Spv.OpMemberDecorate, literals: [...member, ...each.literals] }));
+}
+
 export function findDecoration(value: Value, decoration: Decoration): SpirvAnnotation | undefined {
   if (value.annotations === null) return undefined;
-  return annotationsOf(value).find(({ code, literals }) => code === Spv.OpDecorate && literals[0] === decoration);
+  return ungroupedAnnotationsOf(value).find(
+    ({ code, literals }) => code === Spv.OpDecorate && literals[0] === decoration,
+  );
 }
 
 export function annotate(
@@ -60,8 +80,8 @@ export function annotate(
 export function keepAnnotations(
   owner: { annotations: Annotation | null },
   keeps: (annotation: SpirvAnnotation) => boolean,
+  all = annotationsOf(owner),
 ): number {
-  const all = annotationsOf(owner);
   const kept = all.filter(keeps);
   owner.annotations = kept.reduceRight<SpirvAnnotation | null>((next, annotation) => ({ ...annotation, next }), null);
   return all.length - kept.length;

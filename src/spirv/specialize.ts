@@ -12,7 +12,7 @@ import { isWellTyped } from "../ir/typing.js";
 import { NO_LITERALS, type Value } from "../ir/value.js";
 import { BuiltIn, Decoration, ExecutionMode, Spv } from "./grammar/generated/enums.js";
 import { opOfCore } from "./opcodes.js";
-import { annotationsOf, findDecoration, isHole, keepAnnotations } from "./payload.js";
+import { annotationsOf, findDecoration, isHole, keepAnnotations, ungroupedAnnotationsOf } from "./payload.js";
 
 export function specialize(
   module: Module,
@@ -52,6 +52,7 @@ function fixLength({ type, args, id }: Value): void {
 /** The constant for each declaration that the request names. Several declarations may share one id. */
 function resolve(module: Module, values: Readonly<Record<string, string>>): Map<Value, Value> {
   const declared = module.globals.flatMap((value) => {
+    if (value.code === Spv.OpDecorationGroup) return [];
     const id = findDecoration(value, Decoration.SpecId)?.literals[1];
     return id === undefined ? [] : [{ value, id: String(id), name: module.target.nameOf(value) }];
   });
@@ -124,7 +125,11 @@ function derive(module: Module, { code, type, args, literals }: Value): Value | 
 
 /** In place, so that it keeps its name, and a workgroup size its `BuiltIn`. */
 function become(module: Module, value: Value, constant: Value): void {
-  keepAnnotations(value, ({ code, literals }) => code !== Spv.OpDecorate || literals[0] !== Decoration.SpecId);
+  keepAnnotations(
+    value,
+    ({ code, literals }) => code !== Spv.OpDecorate || literals[0] !== Decoration.SpecId,
+    ungroupedAnnotationsOf(value),
+  );
   if (annotationsOf(value).every(({ code }) => code === Spv.OpName)) value.flags &= ~(Flag.Pinned | Flag.Decorated);
 
   value.op = constant.op;

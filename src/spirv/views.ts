@@ -5,7 +5,14 @@ import { Op } from "../ir/op.js";
 import { Kind, type Type } from "../ir/types.js";
 import type { Value } from "../ir/value.js";
 import { Decoration, Spv, StorageClass } from "./grammar/generated/enums.js";
-import { annotate, annotationsOf, findDecoration, keepAnnotations, type SpirvAnnotation } from "./payload.js";
+import {
+  annotate,
+  annotationsOf,
+  findDecoration,
+  isGroupLink,
+  keepAnnotations,
+  type SpirvAnnotation,
+} from "./payload.js";
 import { declarationOf } from "./type-declarations.js";
 
 /** After every annotation of the input. */
@@ -18,7 +25,8 @@ function blockOf({ type }: Value): Type {
 /** A storage buffer, in either of its two spellings. */
 export function isWritableBlock(variable: Value): boolean {
   const block = blockOf(variable);
-  if (block.kind !== Kind.Struct || annotationsOf(variable).some(({ code }) => code === Spv.OpGroupDecorate))
+  // A view copies and edits the decorations of both, which a group would share with others.
+  if (block.kind !== Kind.Struct || [variable, block.declaration!].flatMap(annotationsOf).some(isGroupLink))
     return false;
   return (
     variable.type.storage === StorageClass.StorageBuffer ||

@@ -32,7 +32,12 @@ describe("settings", () => {
   });
 
   it("suggest the nearest name for an unknown one", () => {
-    const warnings = unknownSettings({ SHADEROPT_WORKER: "2", SHADEROPT_STORE_MB: "5", SHADEROPT_API_KEY: "k", HOME: "/" });
+    const warnings = unknownSettings({
+      SHADEROPT_WORKER: "2",
+      SHADEROPT_STORE_MB: "5",
+      SHADEROPT_API_KEY: "k",
+      HOME: "/",
+    });
     expect(warnings).toEqual([expect.stringContaining('Did you mean "SHADEROPT_WORKERS"')]);
   });
 

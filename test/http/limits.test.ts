@@ -1,4 +1,4 @@
-import { request } from "node:http";
+import { type ClientRequest, request } from "node:http";
 import { expect, it } from "vitest";
 import { eventually } from "../jobs/fixtures.js";
 import { describeForms } from "../jobs/forms.js";
@@ -25,8 +25,13 @@ describeForms("the service's limits", compilers, (form) => {
 
   it("refuses an upload while others fill the memory kept for them, and not once they have gone", async () => {
     const service = await startApi(form, { SHADEROPT_UPLOAD_MB: "1" });
-    const slow = request(`${service.url}/v1/jobs`, { method: "POST" }).on("error", () => undefined);
-    slow.write(Buffer.alloc(2 ** 21));
+    let slow!: ClientRequest;
+    // The large upload is itself refused if it meets one of the small ones.
+    (function begin() {
+      slow?.destroy();
+      slow = request(`${service.url}/v1/jobs`, { method: "POST" }, begin).on("error", () => undefined);
+      slow.write(Buffer.alloc(2 ** 21));
+    })();
     const { headers } = await eventually(() =>
       expectProblem(service.post("/v1/jobs", input), 503, "busy", "UPLOAD_MB"),
     );

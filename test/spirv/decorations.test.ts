@@ -96,6 +96,17 @@ describeWith(["spirv-tools", "glslang"], "decorations", () => {
     expect(optimized(input).text).toMatch(/OpVariable \S+ Function/);
   });
 
+  it("fixes a specialization constant whose id comes from a group", () => {
+    const input = assembled({
+      notes: "OpDecorate %group SpecId 7\n%group = OpDecorationGroup\nOpGroupDecorate %group %step",
+      declarations: "%step = OpSpecConstant %uint 2",
+      body: "%sum = OpIAdd %uint %step %one\nOpStore %out %sum",
+    });
+    const { text } = optimized(input, { spec: "7:41" });
+    expect(text).toMatch(/OpStore \S+ %uint_42/);
+    expect(text).not.toMatch(/OpSpecConstant|OpGroupDecorate/);
+  });
+
   it("keeps a function and a variable that are exported through a group", () => {
     const text = assemblyOf({
       head: "OpCapability Shader\nOpCapability Linkage",

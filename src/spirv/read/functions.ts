@@ -12,7 +12,7 @@ import { Decoration, Spv } from "../grammar/generated/enums.js";
 import { Form } from "../grammar/index.js";
 import { opOfCore } from "../opcodes.js";
 import { instructionSpec } from "../operands.js";
-import { annotationsOf, Marker, type SpirvAnnotation } from "../payload.js";
+import { Marker, type SpirvAnnotation, ungroupedAnnotationsOf } from "../payload.js";
 import { readLiteral } from "./declarations.js";
 import { readInstruction } from "./instructions.js";
 import type { Reader } from "./reader.js";
@@ -29,9 +29,9 @@ function loopHintOf(control: number): LoopHint {
 }
 
 function isPassedByValue(parameter: Value): boolean {
-  const byValue = ({ code, literals }: SpirvAnnotation): boolean =>
-    code === Spv.OpGroupDecorate || (literals[0] === Decoration.FuncParamAttr && literals[1] === BY_VALUE);
-  return parameter.has(Flag.Decorated) && annotationsOf(parameter).some(byValue);
+  const byValue = ({ literals }: SpirvAnnotation): boolean =>
+    literals[0] === Decoration.FuncParamAttr && literals[1] === BY_VALUE;
+  return parameter.has(Flag.Decorated) && ungroupedAnnotationsOf(parameter).some(byValue);
 }
 
 /** Reads functions: their blocks, edges and phis. */

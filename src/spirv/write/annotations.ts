@@ -2,7 +2,7 @@ import { Flag } from "../../ir/flags.js";
 import type { Annotation } from "../../ir/value.js";
 import { Spv } from "../grammar/generated/enums.js";
 import { MARK_DECORATIONS } from "../opcodes.js";
-import type { SpirvAnnotation } from "../payload.js";
+import { isGroupLink, type SpirvAnnotation } from "../payload.js";
 import type { Encoder } from "./encoder.js";
 import type { Words } from "./words.js";
 
@@ -24,7 +24,7 @@ export class AnnotationWriter {
     let group: SpirvAnnotation["args"] | null = null;
     for (const { annotation, target } of this.found) {
       const { code, literals, args } = annotation;
-      const isGroup = code === Spv.OpGroupDecorate || code === Spv.OpGroupMemberDecorate;
+      const isGroup = isGroupLink(annotation);
       const out = isGroup ? groups : code === Spv.OpName || code === Spv.OpMemberName ? names : decorations;
       // The targets of one group instruction share their `args`, and are joined again here.
       if (args !== group) {
