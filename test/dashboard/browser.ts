@@ -1,9 +1,9 @@
 // A page in headless Chromium, which fails its test on an error in the console or a request to anywhere else.
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished, vi } from "vitest";
 import { daemon } from "../cli/command.js";
 import type { Environment } from "../jobs/forms.js";
-import { pathOf } from "../support/tools.js";
+import { launch, pageOptions } from "./chromium.js";
 
 const patience = 30_000;
 // One test is a whole visit, of dozens of steps.
@@ -22,11 +22,9 @@ export async function serve(environment: Environment) {
 
 /** `refusals` are the statuses of the requests that the test means to fail, which Chromium logs as errors. */
 export async function visit(url: string, { refusals = [] as number[], key = "" } = {}) {
-  launched ??= chromium.launch({ executablePath: pathOf("chromium") });
+  launched ??= launch();
   const httpCredentials = key ? { username: "", password: key } : undefined;
-  const page = await (
-    await launched
-  ).newPage({ viewport: { width: 1400, height: 900 }, locale: "en-US", httpCredentials });
+  const page = await (await launched).newPage({ ...pageOptions, httpCredentials });
   page.setDefaultTimeout(patience);
 
   const faults: string[] = [];

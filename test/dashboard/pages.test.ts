@@ -1,14 +1,18 @@
 // What does not depend on the service's form: odd input, large input, and where the page is served from.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { zipSync } from "fflate";
+import type { Route } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
+import { maxBatchItems } from "../../src/jobs/batch.js";
 import { shapes } from "../bench/shapes.js";
-import { embedded } from "../jobs/forms.js";
+import { embedded, testFolder } from "../jobs/forms.js";
 import { casePath, compileGlsl, describeWith, spirvDis } from "../support/index.js";
 import { choose, follow, openTab, press, rowsOf, serve, shown, tile, visit } from "./browser.js";
+import { dropFolder } from "./chromium.js";
 
 const dxil = readFileSync(casePath("repack.dxil"));
 const markup = (place: string) => `<q id=${place}>&amp;`;
@@ -97,6 +101,37 @@ describeWith(["chromium", "glslang", "spirv-tools"], "the dashboard", () => {
     await expectSmall();
     await page.getByLabel("Name").fill("234");
     await rowsOf(page, "Items").toEqual(["234.dxil"]);
+  });
+
+  it("sends a chosen folder and a dropped one alike, with progress and without clutter", async () => {
+    const folder = join(testFolder(), "shaders");
+    mkdirSync(join(folder, "fx"), { recursive: true });
+    const names = [...Array.from({ length: 120 }, (_, i) => `${i}.dxil`), 'fx/"é".dxil'];
+    for (const name of [...names, ".DS_Store", "fx/._a.dxil"]) writeFileSync(join(folder, name), dxil);
+    const page = await visit(await serve(await embedded()));
+    for (const give of [() => page.getByLabel("Folder").setInputFiles(folder), () => dropFolder(page, folder)]) {
+      await follow(page, "Submit");
+      const held = new Promise<Route>((hold) => void page.route(/v1\/batches\?/, hold, { times: 1 }));
+      await give();
+      await shown(page.getByRole("status")).toBe("Sending 121 files");
+      await page.getByRole("progressbar", { name: "Sending" }).waitFor({ state: "attached" });
+      await (await held).continue();
+      await shown(page.getByRole("heading")).toBe("shaders");
+      await shown(page.getByRole("radiogroup")).toMatch(/all 121.*succeeded 121/s);
+      await page.getByLabel("Name").fill("fx");
+      await rowsOf(page, "Items").toEqual(["shaders/fx/%22é%22.dxil"]);
+    }
+  });
+
+  it("refuses more files than a batch takes, before it sends any", async () => {
+    const page = await visit(await serve(await embedded()));
+    await page.getByLabel("Files").waitFor({ state: "attached" });
+    await page.evaluate(`{
+      const files = Array(${maxBatchItems + 1}).fill(new File([], "a.spv"));
+      const input = Object.defineProperty(document.querySelector("[aria-label=Files]"), "files", { value: files });
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+    }`);
+    await shown(page.getByRole("alert")).toContain(`at most ${maxBatchItems.toLocaleString("en")} files`);
   });
 
   it("works under a path prefix and with a key, and gets the analysis that a job lacks", async () => {

@@ -22,18 +22,40 @@ export function urlOf(path: string, query: Query = {}): string {
 export const jobPath = (id: string): string => `v1/jobs/${encodeURIComponent(id)}`;
 export const batchPath = (id: string): string => `v1/batches/${encodeURIComponent(id)}`;
 
+function refusalOf(status: number, type: string | null, text: string): Error {
+  if (type?.startsWith("application/problem+json")) return new Refusal(JSON.parse(text) as Problem);
+  return new Error(`The server, or a proxy before it, answered with status ${status}.`);
+}
+
 export async function request(path: string, query?: Query, init?: RequestInit): Promise<Response> {
   const response = await fetch(urlOf(path, query), init).catch((cause: unknown) => {
-    const lost = init?.body ? ", or a file has changed since it was chosen" : "";
-    throw new Error(`The server could not be reached${lost}.`, { cause });
+    throw new Error("The server could not be reached.", { cause });
   });
   if (response.ok) return response;
-  if (response.headers.get("content-type")?.startsWith("application/problem+json")) {
-    throw new Refusal((await response.json()) as Problem);
-  }
-  throw new Error(`The server, or a proxy before it, answered with status ${response.status}.`);
+  throw refusalOf(response.status, response.headers.get("content-type"), await response.text());
 }
 
 export async function requestJson<T>(path: string, query?: Query, init?: RequestInit): Promise<T> {
   return (await request(path, query, init)).json() as Promise<T>;
+}
+
+/** Posts files. `fetch` cannot tell how much of a body has gone. */
+export async function upload<T>(
+  path: string,
+  query: Query,
+  body: Blob,
+  onProgress: (share: number) => void,
+): Promise<T> {
+  const post = new XMLHttpRequest();
+  post.open("POST", urlOf(path, query));
+  post.upload.onprogress = ({ loaded, total }) => onProgress(loaded / (total || 1));
+  onProgress(0);
+  await new Promise((resolve) => {
+    post.onloadend = resolve;
+    post.send(body);
+  });
+  const { status, responseText } = post;
+  if (status === 0) throw new Error("The server could not be reached, or a file has changed since it was chosen.");
+  if (status >= 300) throw refusalOf(status, post.getResponseHeader("content-type"), responseText);
+  return JSON.parse(responseText) as T;
 }

@@ -1,12 +1,12 @@
-import { Button, Group, Loader, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { Button, Group, Loader, Progress as Bar, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { useSessionStorage } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { FileUp } from "lucide-react";
-import type { ReactNode } from "react";
-import { type FileWithPath, useDropzone } from "react-dropzone";
+import { type ReactNode, useRef, useState } from "react";
+import { useDropzone } from "react-dropzone";
 import { useNavigate } from "react-router";
 import { useServer } from "../api/queries.js";
-import { submit } from "../api/submit.js";
+import { type ChosenFile, type Progress, submit, withoutClutter } from "../api/submit.js";
 import { counted } from "../format.js";
 import { OptionInput } from "../parts/option-input.js";
 import { Page, Section } from "../parts/page.js";
@@ -19,13 +19,12 @@ type Choices = Record<string, string>;
 const usual: Choices = { kind: "optimize", detail: "full" };
 
 /** Outlives the page, so that the same files can be tried with other options. */
-let lastFiles: readonly FileWithPath[] = [];
+let lastFiles: readonly ChosenFile[] = [];
 
 const describe = (files: readonly File[]): string =>
   files.length === 1 ? files[0].name : counted(files.length, "file");
 
 export function SubmitPage(): ReactNode {
-  const navigate = useNavigate();
   const server = useServer();
   const [choices, setChoices, reset] = useSessionStorage({
     key: "choices",
@@ -34,47 +33,9 @@ export function SubmitPage(): ReactNode {
   });
   const choose = (name: string, value: string): void => setChoices((others) => ({ ...others, [name]: value }));
 
-  const submission = useMutation({
-    async mutationFn(files: readonly FileWithPath[]) {
-      if (files.length === 0) throw new Error("What was dropped holds no files.");
-      lastFiles = files;
-      return submit(files, choices);
-    },
-  });
-  const send = (files: readonly FileWithPath[]): void =>
-    submission.mutate(files, { onSuccess: (page) => void navigate(page) });
-
-  const onDrop = (dropped: File[]): void => send(dropped as FileWithPath[]);
-  const zone = { onDrop, disabled: submission.isPending, noClick: true, noKeyboard: true };
-  const files = useDropzone(zone);
-  const folder = useDropzone(zone);
-
   return (
     <Page title="Submit">
-      <div {...files.getRootProps({ className: "dropzone", "data-active": files.isDragActive })}>
-        <input {...files.getInputProps({ "aria-label": "Files" })} />
-        <input {...folder.getInputProps({ "aria-label": "Folder" })} {...{ webkitdirectory: "" }} />
-        {submission.isPending ? <Loader size={40} /> : <FileUp size={40} strokeWidth={1.25} className="dimmed" />}
-        <Text size="lg" fw={600} role="status">
-          {submission.isPending ? `Sending ${describe(submission.variables)}` : "Drop a shader here"}
-        </Text>
-        <Text size="sm" c="dimmed">
-          A SPIR-V or DXIL binary, or SPIR-V assembly text. Several files, a folder or a zip make a batch.
-        </Text>
-        <Group component="fieldset" gap="xs" justify="center" {...{ disabled: submission.isPending }}>
-          <Button onClick={files.open}>Choose files</Button>
-          <Button variant="default" onClick={folder.open}>
-            Choose a folder
-          </Button>
-          {lastFiles.length > 0 && (
-            <Button variant="default" maw={360} onClick={() => send(lastFiles)}>
-              Send {describe(lastFiles)} again
-            </Button>
-          )}
-        </Group>
-      </div>
-      {submission.error && <Failure title="Not submitted" error={submission.error} />}
-
+      <Dropzone choices={choices} />
       <Group gap="sm" align="flex-end">
         <SegmentedControl
           aria-label="Kind"
@@ -120,5 +81,93 @@ export function SubmitPage(): ReactNode {
         </Loaded>
       </Section>
     </Page>
+  );
+}
+
+/** Holds the progress, so that each step of it draws only this. */
+function Dropzone({ choices }: { choices: Choices }): ReactNode {
+  const navigate = useNavigate();
+  const [progress, setProgress] = useState<Progress>();
+  const [error, setError] = useState<Error>();
+  const submission = useMutation({
+    mutationFn(files: readonly ChosenFile[]) {
+      if (files.length > 0) lastFiles = files;
+      return submit(files, choices, setProgress);
+    },
+    onError: setError,
+    onSettled: () => setProgress(undefined),
+  });
+  function send(files: Iterable<ChosenFile>): void {
+    setError(undefined);
+    submission.mutate(withoutClutter(files), { onSuccess: (page) => void navigate(page) });
+  }
+  const zone = useDropzone({
+    onDrop: (files) => send(files),
+    onError: setError,
+    disabled: submission.isPending,
+    noClick: true,
+    noKeyboard: true,
+  });
+  const isBusy = submission.isPending || zone.isProcessing;
+  const idle = zone.isProcessing ? "Reading what was dropped" : "Drop a shader here";
+  const status = submission.isPending ? `${progress?.step ?? "Preparing"} ${describe(submission.variables)}` : idle;
+
+  return (
+    <>
+      <div {...zone.getRootProps({ className: "dropzone", "data-active": zone.isDragActive })}>
+        {isBusy ? <Loader size={40} /> : <FileUp size={40} strokeWidth={1.25} className="dimmed" />}
+        <Text size="lg" fw={600} role="status">
+          {status}
+        </Text>
+        {progress ? (
+          <Bar
+            aria-label={progress.step}
+            value={Math.round(100 * progress.share)}
+            w="min(100%, 24rem)"
+            my={6}
+            transitionDuration={0}
+          />
+        ) : (
+          <Text size="sm" c="dimmed">
+            A SPIR-V or DXIL binary, or SPIR-V assembly text. Several files, a folder or a zip make a batch.
+          </Text>
+        )}
+        <Group component="fieldset" gap="xs" justify="center" {...{ disabled: isBusy }}>
+          <Chooser onChoose={send} />
+          <Chooser onChoose={send} isFolder />
+          {lastFiles.length > 0 && (
+            <Button variant="default" maw="min(100%, 360px)" onClick={() => send(lastFiles)}>
+              Send {describe(lastFiles)} again
+            </Button>
+          )}
+        </Group>
+      </div>
+      {error && <Failure title="Not submitted" error={error} />}
+    </>
+  );
+}
+
+/** react-dropzone's own input asks for the size of every file in one task, and each is a blocking call. */
+function Chooser({ isFolder, onChoose }: { isFolder?: boolean; onChoose: (files: FileList) => void }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <input
+        ref={input}
+        type="file"
+        hidden
+        multiple
+        aria-label={isFolder ? "Folder" : "Files"}
+        {...(isFolder && { webkitdirectory: "" })}
+        onChange={({ target }) => {
+          onChoose(target.files!);
+          // Otherwise choosing the same again would be no change.
+          target.value = "";
+        }}
+      />
+      <Button variant={isFolder ? "default" : "filled"} onClick={() => input.current?.click()}>
+        {isFolder ? "Choose a folder" : "Choose files"}
+      </Button>
+    </>
   );
 }
