@@ -11,6 +11,7 @@ const signedShare = new Intl.NumberFormat(undefined, {
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 export const formatNames: Record<Format, string> = { spirv: "SPIR-V", dxil: "DXIL" };
+export const sideNames = { before: "Input", after: "Output" };
 
 export const number = (value: number): string => plain.format(value);
 export const percent = (part: number, whole: number): string => (whole > 0 ? share.format(part / whole) : "–");

@@ -40,7 +40,7 @@ export function useServer(): UseQueryResult<ServerFacts> {
   });
 }
 
-interface Listed {
+export interface Listed {
   jobs: Job;
   batches: Batch;
 }

@@ -1,7 +1,7 @@
 import { Switch } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { Analysis } from "../api/types.js";
-import { bytes, number } from "../format.js";
+import { bytes, number, sideNames } from "../format.js";
 import { type Side, SIDES } from "../listing/compare.js";
 import { RankedBars } from "../parts/chart.js";
 import { Change } from "../parts/figures.js";
@@ -25,11 +25,6 @@ const scalars: [Scalar, string][] = [
   ["loopDepth", "Deepest loop nest"],
 ];
 
-const looks: Record<Side, { label: string; color: string }> = {
-  before: { label: "Input", color: "gray.5" },
-  after: { label: "Output", color: "blue.6" },
-};
-
 export function Metrics({ analyses }: { analyses: Analyses }): ReactNode {
   const [byWidth, setByWidth] = useState(true);
   const sides = SIDES.filter((side) => analyses[side]?.metrics !== undefined);
@@ -48,14 +43,18 @@ export function Metrics({ analyses }: { analyses: Analyses }): ReactNode {
     if (rows.size === 0) return <Empty>None</Empty>;
     const data = Array.from(rows, ([name, row]) => ({ name, ...row }));
     data.sort((a, b) => b.before - a.before || b.after - a.after);
-    const series = sides.map((name) => ({ name, ...looks[name], ...(sides.length === 1 && { color: "blue.6" }) }));
+    const series = sides.map((name) => ({
+      name,
+      label: sideNames[name],
+      color: name === sides.at(-1) ? "blue.6" : "gray.5",
+    }));
     return <RankedBars data={data} dataKey="name" series={series} rowHeight={30} barChartProps={{ barGap: 1 }} />;
   }
 
   const columns: Column<(typeof scalars)[number]>[] = [
     { title: "Figure", cell: ([, title]) => title },
     {
-      title: sides.map((side) => looks[side].label).join(" → "),
+      title: sides.map((side) => sideNames[side]).join(" → "),
       numeric: true,
       cell: ([key]) => (
         <Change before={all[0][key]} after={all.at(-1)![key]} format={key === "sharedMemoryBytes" ? bytes : number} />

@@ -3,7 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { jobPath, request, requestJson } from "../api/client.js";
 import type { Analysis, AnalysisReport, AnyReport, Job } from "../api/types.js";
-import { bytes, counted, number, percent } from "../format.js";
+import { bytes, counted, number, percent, sideNames } from "../format.js";
 import { type Side, SIDES } from "../listing/compare.js";
 import { Change, Tile } from "../parts/figures.js";
 import { useParameter } from "../parts/filters.js";
@@ -18,8 +18,6 @@ import { Reflection } from "./reflection.js";
 
 /** An analyze job has only `before`, and an optimize job without `detail=full` can get only `after`. */
 export type Analyses = Partial<Record<Side, Analysis>>;
-
-const sideNames: Record<Side, string> = { before: "Input", after: "Output" };
 
 export function Result({ job, report }: { job: Job; report: AnyReport }): ReactNode {
   const optimized = "output" in report ? report : undefined;

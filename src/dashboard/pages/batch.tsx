@@ -4,14 +4,14 @@ import { useParams } from "react-router";
 import { batchPath, urlOf } from "../api/client.js";
 import { useBatch, useItems } from "../api/queries.js";
 import type { Batch, Item } from "../api/types.js";
-import { bytes, duration, formatNames, number, percent, time } from "../format.js";
+import { bytes, duration, number, percent, time } from "../format.js";
 import { DownloadButton, RemoveButton } from "../parts/actions.js";
 import { Change, Tile } from "../parts/figures.js";
 import { TextFilter, useParameter } from "../parts/filters.js";
 import {
   BatchProgress,
-  complaintOf,
   endedIn,
+  formatColumn,
   nameColumn,
   nameOf,
   sizeColumns,
@@ -22,9 +22,9 @@ import { jobStates, Labels, Loaded, StateTag } from "../parts/status.js";
 import { type Column, DataTable } from "../parts/table.js";
 
 const columns: Column<Item>[] = [
-  { ...nameColumn<Item>("jobs", complaintOf), order: ({ name }) => name },
+  { ...nameColumn("jobs"), order: ({ name }) => name },
   stateColumn,
-  { title: "Format", width: 75, cell: ({ summary }) => summary && formatNames[summary.format] },
+  formatColumn,
   ...sizeColumns<Item>(({ summary }) => summary, true),
   {
     title: "Rewrites",

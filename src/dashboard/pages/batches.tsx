@@ -1,18 +1,25 @@
 import { Anchor } from "@mantine/core";
 import type { ReactNode } from "react";
-import { useList } from "../api/queries.js";
 import type { Batch } from "../api/types.js";
-import { number, time } from "../format.js";
-import { NameAndLabelFilters, OlderButton, useNameAndLabels } from "../parts/filters.js";
-import { BatchProgress, endedIn, nameColumn, sizeColumns, stateColumn } from "../parts/outcomes.js";
+import { number } from "../format.js";
+import { NameAndLabelFilters, useNameAndLabels } from "../parts/filters.js";
+import { List } from "../parts/list.js";
+import {
+  BatchProgress,
+  endedIn,
+  kindColumn,
+  nameColumn,
+  sizeColumns,
+  stateColumn,
+  submittedColumn,
+} from "../parts/outcomes.js";
 import { Page } from "../parts/page.js";
-import { Loaded } from "../parts/status.js";
-import { type Column, DataTable } from "../parts/table.js";
+import type { Column } from "../parts/table.js";
 
 const columns: Column<Batch>[] = [
-  nameColumn<Batch>("batches"),
+  nameColumn("batches"),
   { ...stateColumn, width: 100 },
-  { title: "Kind", width: 85, cell: ({ kind }) => kind },
+  kindColumn,
   {
     title: "Items",
     width: 210,
@@ -27,29 +34,20 @@ const columns: Column<Batch>[] = [
     ),
   },
   ...sizeColumns<Batch>(({ counts, totals }) => (counts.succeeded > 0 ? totals : undefined)),
-  { title: "Submitted", width: 200, numeric: true, cell: ({ createdAt }) => time(createdAt) },
+  submittedColumn,
 ];
 
 export function BatchesPage(): ReactNode {
   const filter = useNameAndLabels();
-  const list = useList("batches", filter);
-  const empty = Object.values(filter).some(({ length }) => length > 0) ? (
-    `No ${list.hasNextPage ? "recent " : ""}batch fits these filters.`
-  ) : (
-    <>
-      No batches yet.{" "}
-      <Anchor href="#/" inherit>
-        Submit several files, a folder or a zip
-      </Anchor>
-      .
-    </>
-  );
   return (
     <Page title="Batches" actions={<NameAndLabelFilters />}>
-      <Loaded query={list} what="the batches">
-        {(rows) => <DataTable label="Batches" rows={rows} columns={columns} keyOf={({ id }) => id} empty={empty} />}
-      </Loaded>
-      <OlderButton list={list} />
+      <List kind="batches" label="Batches" filter={filter} columns={columns}>
+        No batches yet.{" "}
+        <Anchor href="#/" inherit>
+          Submit several files, a folder or a zip
+        </Anchor>
+        .
+      </List>
     </Page>
   );
 }

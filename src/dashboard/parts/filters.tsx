@@ -1,7 +1,6 @@
 // Filters live in the address, so that a filtered page can be reloaded and passed on.
-import { Button, Select, TextInput } from "@mantine/core";
+import { Select, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
-import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useSearchParams } from "react-router";
@@ -57,20 +56,5 @@ export function NameAndLabelFilters(): ReactNode {
       <TextFilter name="name" label="Name" />
       <TextFilter name="label" label="Labels" hint="Labels, as key:value" />
     </>
-  );
-}
-
-export function OlderButton({ list }: { list: UseInfiniteQueryResult }): ReactNode {
-  if (!list.hasNextPage) return null;
-  return (
-    <Button
-      variant="default"
-      size="xs"
-      flex="none"
-      loading={list.isFetchingNextPage}
-      onClick={() => void list.fetchNextPage()}
-    >
-      Show older
-    </Button>
   );
 }

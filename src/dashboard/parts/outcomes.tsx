@@ -2,8 +2,8 @@
 import { Anchor, Group, Progress } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { Batch, Item } from "../api/types.js";
-import { bytes, number } from "../format.js";
+import type { Batch, Item, Job } from "../api/types.js";
+import { bytes, formatNames, number, time } from "../format.js";
 import { Change } from "./figures.js";
 import { Labels, stateColors, StateTag } from "./status.js";
 import type { Column } from "./table.js";
@@ -14,10 +14,9 @@ export function nameOf({ id, name }: { id: string; name?: string }): string {
   return name ?? id;
 }
 
-export function nameColumn<T extends { id: string; name?: string; labels?: Record<string, string> }>(
-  collection: "jobs" | "batches",
-  detail?: (row: T) => string | undefined,
-): Column<T> {
+type Named = Pick<Job, "id" | "name" | "error"> & Partial<Pick<Job, "labels">>;
+
+export function nameColumn(collection: "jobs" | "batches"): Column<Named> {
   return {
     title: "Name",
     cell: (row) => (
@@ -28,7 +27,7 @@ export function nameColumn<T extends { id: string; name?: string; labels?: Recor
           </Anchor>
           <Labels labels={row.labels ?? {}} />
         </Group>
-        {detail?.(row) && <div className="complaint">{detail(row)}</div>}
+        {row.error && <div className="complaint">{row.error.detail}</div>}
       </>
     ),
   };
@@ -43,6 +42,21 @@ export const stateColumn: Column<{ state: keyof typeof stateColors; cached?: boo
       {cached && <small className="dimmed">cached</small>}
     </Group>
   ),
+};
+
+export const kindColumn: Column<Pick<Job, "kind">> = { title: "Kind", width: 85, cell: ({ kind }) => kind };
+
+export const formatColumn: Column<Pick<Item, "summary">> = {
+  title: "Format",
+  width: 75,
+  cell: ({ summary }) => summary && formatNames[summary.format],
+};
+
+export const submittedColumn: Column<Pick<Job, "createdAt">> = {
+  title: "Submitted",
+  width: 200,
+  numeric: true,
+  cell: ({ createdAt }) => time(createdAt),
 };
 
 /** Sorted by how much was saved. */
@@ -63,8 +77,6 @@ export function sizeColumns<T>(sizesOf: (row: T) => Sizes | undefined, sortable 
 function saving(sizes: Sizes | undefined, measure: keyof Sizes["input"]): number {
   return sizes === undefined ? 0 : sizes.input[measure] - sizes.output[measure];
 }
-
-export const complaintOf = ({ error }: Pick<Item, "error">): string | undefined => error?.detail;
 
 export function endedIn({ counts }: Batch): number {
   return counts.total - counts.queued - counts.running;
