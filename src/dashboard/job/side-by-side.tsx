@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { counted } from "../format.js";
 import { type Comparison, counterpart, type Row, type Side, SIDES } from "../listing/compare.js";
 import { isRewrite, type Mark } from "../listing/marks.js";
@@ -100,6 +100,13 @@ export function SideBySide({
   });
   useEffect(() => showTarget(), [target, folds]);
 
+  /** The browser would stop where the end was before the wrapped rows near it were measured. */
+  function jump(event: KeyboardEvent): void {
+    if (event.key !== "End") return;
+    event.preventDefault();
+    virtualizer.scrollToIndex(entries.length - 1, { align: "end" });
+  }
+
   function half(at: number, side: Side): ReactNode {
     const { [side]: line, relation } = rows[at];
     if (line === undefined) return <div className="half" data-absent />;
@@ -132,7 +139,7 @@ export function SideBySide({
         <div>Input</div>
         <div>Output</div>
       </div>
-      <div ref={scroller} className="listing" role="region" aria-label="Listings" tabIndex={0}>
+      <div ref={scroller} className="listing" role="region" aria-label="Listings" tabIndex={0} onKeyDown={jump}>
         <div style={{ height: virtualizer.getTotalSize(), paddingTop: shown.at(0)?.start }}>
           {shown.map(({ index }) => {
             const { row, folded } = entries[index];
