@@ -1,7 +1,7 @@
 import { number } from "../format.js";
 import { type Query, upload } from "./client.js";
 
-/** react-dropzone adds the path to those that were dropped. */
+/** One that was dropped has its path here, since `webkitRelativePath` cannot be set. */
 export type ChosenFile = File & { relativePath?: string };
 
 export interface Progress {
@@ -40,9 +40,8 @@ export async function submit(
   return `/${collection}/${id}`;
 }
 
-/** A dropped folder's files come as `/folder/a.spv`, and a lone one as `./a.spv`. */
 function pathOf({ relativePath, webkitRelativePath, name }: ChosenFile): string {
-  return relativePath?.replace(/^\.?\//, "") ?? (webkitRelativePath || name);
+  return relativePath ?? (webkitRelativePath || name);
 }
 
 function commonFolder(files: readonly ChosenFile[]): string | undefined {

@@ -5,6 +5,7 @@ import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useDropzone } from "react-dropzone";
 import { useNavigate } from "react-router";
+import { filesOf } from "../api/dropped.js";
 import { useServer } from "../api/queries.js";
 import { type ChosenFile, type Progress, submit, withoutClutter } from "../api/submit.js";
 import { counted } from "../format.js";
@@ -101,7 +102,14 @@ function Dropzone({ choices }: { choices: Choices }): ReactNode {
     setError(undefined);
     submission.mutate(withoutClutter(files), { onSuccess: (page) => void navigate(page) });
   }
+  const [found, setFound] = useState(0);
   const zone = useDropzone({
+    async getFilesFromEvent(event) {
+      const { type, dataTransfer, clipboardData } = event as DragEvent & ClipboardEvent;
+      if (type === "dragenter") return [];
+      setFound(0);
+      return filesOf((dataTransfer ?? clipboardData)!, setFound);
+    },
     onDrop: (files) => send(files),
     onError: setError,
     disabled: submission.isPending,
@@ -109,7 +117,7 @@ function Dropzone({ choices }: { choices: Choices }): ReactNode {
     noKeyboard: true,
   });
   const isBusy = submission.isPending || zone.isProcessing;
-  const idle = zone.isProcessing ? "Reading what was dropped" : "Drop a shader here";
+  const idle = zone.isProcessing ? `Found ${counted(found, "file")} so far` : "Drop a shader here";
   const status = submission.isPending ? `${progress?.step ?? "Preparing"} ${describe(submission.variables)}` : idle;
 
   return (
@@ -137,7 +145,11 @@ function Dropzone({ choices }: { choices: Choices }): ReactNode {
           <Chooser onChoose={send} isFolder />
           {lastFiles.length > 0 && (
             <Button variant="default" maw="min(100%, 360px)" onClick={() => send(lastFiles)}>
-              Send {describe(lastFiles)} again
+              Send&nbsp;
+              <Text span inherit truncate lh="normal">
+                {describe(lastFiles)}
+              </Text>
+              &nbsp;again
             </Button>
           )}
         </Group>
