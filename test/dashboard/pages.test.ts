@@ -106,6 +106,7 @@ describeWith(["chromium", "glslang", "spirv-tools"], "the dashboard", () => {
   it("sends a chosen folder and a dropped one alike, with progress and without clutter", async () => {
     const folder = join(testFolder(), "shaders");
     mkdirSync(join(folder, "fx"), { recursive: true });
+    // Chromium's file handles hide a name with quotes.
     const names = [...Array.from({ length: 120 }, (_, i) => `${i}.dxil`), 'fx/"é".dxil'];
     for (const name of [...names, ".DS_Store", "fx/._a.dxil"]) writeFileSync(join(folder, name), dxil);
     const page = await visit(await serve(await embedded()));
@@ -132,6 +133,17 @@ describeWith(["chromium", "glslang", "spirv-tools"], "the dashboard", () => {
       input.dispatchEvent(new Event("change", { bubbles: true }));
     }`);
     await shown(page.getByRole("alert")).toContain(`at most ${maxBatchItems.toLocaleString("en")} files`);
+  });
+
+  it("leaves room for a job's tabs in a narrow window", async () => {
+    const page = await visit(await serve(await embedded()));
+    await page.setViewportSize({ width: 390, height: 600 });
+    await choose(page, { [`${"long".repeat(20)}.dxil`]: dxil });
+    await openTab(page, "Findings");
+    expect((await page.getByRole("tabpanel", { name: "Findings" }).boundingBox())!.height).toBeGreaterThan(300);
+    await follow(page, "Submit");
+    const again = (await page.getByRole("button", { name: "again" }).boundingBox())!;
+    expect(again.width).toBeLessThan((await page.locator(".dropzone").boundingBox())!.width);
   });
 
   it("works under a path prefix and with a key, and gets the analysis that a job lacks", async () => {

@@ -1,4 +1,4 @@
-import { Group, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Analysis, Finding } from "../api/types.js";
 import { counted, number, place } from "../format.js";
@@ -46,11 +46,9 @@ export function Findings({ analysis: { findings, findingsOmitted } }: { analysis
     <>
       <DataTable label="Findings" rows={findings} columns={columns} empty="Nothing was found." />
       {findingsOmitted > 0 && (
-        <Group justify="center">
-          <Text size="sm" c="dimmed">
-            The report leaves out {counted(findingsOmitted, "more finding")}.
-          </Text>
-        </Group>
+        <Text size="sm" c="dimmed" ta="center">
+          The report leaves out {counted(findingsOmitted, "more finding")}.
+        </Text>
       )}
     </>
   );

@@ -86,7 +86,7 @@ function Overview({ batch }: { batch: Batch }): ReactNode {
         <Tile label={`Size${once}`}>
           <Change before={totals.input.bytes} after={totals.output.bytes} format={bytes} />
         </Tile>
-        <Tile label="Rewrites">{number(totals.rewrites)}</Tile>
+        <Tile label={`Rewrites${once}`}>{number(totals.rewrites)}</Tile>
         <Tile label="From the cache">{percent(totals.cached, counts.succeeded)}</Tile>
       </div>
       <Items batch={batch} />
@@ -110,7 +110,14 @@ function Items({ batch }: { batch: Batch }): ReactNode {
   return (
     <>
       <Group justify="space-between" gap="xs">
-        <SegmentedControl size="xs" aria-label="State" data={states} value={state} onChange={setState} />
+        <SegmentedControl
+          size="xs"
+          aria-label="State"
+          data={states}
+          value={state}
+          onChange={setState}
+          style={{ overflowX: "auto" }}
+        />
         <TextFilter name="name" label="Name" />
       </Group>
       <Loaded query={query} what="the items">

@@ -22,7 +22,7 @@ const columns: Column<Batch>[] = [
   kindColumn,
   {
     title: "Items",
-    width: 210,
+    width: 150,
     cell: (batch) => (
       <>
         <small>

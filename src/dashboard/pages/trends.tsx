@@ -101,7 +101,7 @@ function Trends({
         <Empty>No jobs in this span of time.</Empty>
       ) : (
         <div className="cards">
-          {overTime("Throughput", `Jobs that ended ${each}.`, [
+          {overTime("Throughput", `Jobs that ended ${each}`, [
             { name: "succeeded", color: "teal.6" },
             { name: "failed", color: "red.6" },
           ])}

@@ -48,13 +48,13 @@ export const kindColumn: Column<Pick<Job, "kind">> = { title: "Kind", width: 85,
 
 export const formatColumn: Column<Pick<Item, "summary">> = {
   title: "Format",
-  width: 75,
+  width: 85,
   cell: ({ summary }) => summary && formatNames[summary.format],
 };
 
 export const submittedColumn: Column<Pick<Job, "createdAt">> = {
   title: "Submitted",
-  width: 200,
+  width: 195,
   numeric: true,
   cell: ({ createdAt }) => time(createdAt),
 };
@@ -63,7 +63,7 @@ export const submittedColumn: Column<Pick<Job, "createdAt">> = {
 export function sizeColumns<T>(sizesOf: (row: T) => Sizes | undefined, sortable = false): Column<T>[] {
   const column = (title: string, measure: keyof Sizes["input"], format: typeof number): Column<T> => ({
     title,
-    width: 240,
+    width: 215,
     numeric: true,
     cell(row) {
       const sizes = sizesOf(row);

@@ -69,7 +69,7 @@ export function Failure({ title, error, retry }: { title: string; error: Error; 
           {problem.byteOffset !== undefined && `, at byte ${problem.byteOffset}`}
         </Text>
       )}
-      {retry && (
+      {retry && problem?.code !== "not-found" && (
         <Button size="xs" variant="default" mt="xs" onClick={() => void retry()}>
           Try again
         </Button>
