@@ -1,5 +1,5 @@
 // react-dropzone reads a folder through file handles, among which Chromium hides any name with `:`, `"` and the like.
-import type { ChosenFile } from "./submit.js";
+import { type ChosenFile, FILES_PER_TASK } from "./submit.js";
 
 /** The files of a drop or a paste, with those in its folders. `onFound` is told how many there are so far. */
 export async function filesOf({ items }: DataTransfer, onFound: (count: number) => void): Promise<ChosenFile[]> {
@@ -12,8 +12,12 @@ export async function filesOf({ items }: DataTransfer, onFound: (count: number) 
     return Object.assign(file, { relativePath: entry.fullPath.slice(1) });
   }
   async function add(entries: FileSystemEntry[]): Promise<void> {
-    files.push(...(await Promise.all(entries.filter(isFile).map(fileOf))));
-    onFound(files.length);
+    // Chromium may list a whole folder at once.
+    for (let at = 0; at < entries.length; at += FILES_PER_TASK) {
+      const some = entries.slice(at, at + FILES_PER_TASK).filter(isFile);
+      files.push(...(await Promise.all(some.map(fileOf))));
+      onFound(files.length);
+    }
     for (const folder of entries.filter(isFolder)) {
       const reader = folder.createReader();
       const read = (): Promise<FileSystemEntry[]> => new Promise((done, fail) => reader.readEntries(done, fail));

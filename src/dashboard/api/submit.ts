@@ -14,7 +14,7 @@ export interface Progress {
 const MAX_FILES = 10_000;
 /** What file managers leave in a folder, and the server leaves out of a zip. */
 const CLUTTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|\._.*)$/;
-const FILES_PER_TASK = 50;
+export const FILES_PER_TASK = 50;
 
 export const withoutClutter = (files: Iterable<ChosenFile>): ChosenFile[] =>
   Array.from(files).filter(({ name }) => !CLUTTER.test(name));

@@ -103,14 +103,15 @@ function Dropzone({ choices }: { choices: Choices }): ReactNode {
     submission.mutate(withoutClutter(files), { onSuccess: (page) => void navigate(page) });
   }
   const [found, setFound] = useState(0);
+  // react-dropzone never gets the files: it would ask for every size in one task, and each is a blocking call.
   const zone = useDropzone({
     async getFilesFromEvent(event) {
       const { type, dataTransfer, clipboardData } = event as DragEvent & ClipboardEvent;
-      if (type === "dragenter") return [];
+      if (type !== "drop" && type !== "paste") return [];
       setFound(0);
-      return filesOf((dataTransfer ?? clipboardData)!, setFound);
+      send(await filesOf((dataTransfer ?? clipboardData)!, setFound));
+      return [];
     },
-    onDrop: (files) => send(files),
     onError: setError,
     disabled: submission.isPending,
     noClick: true,
@@ -159,7 +160,6 @@ function Dropzone({ choices }: { choices: Choices }): ReactNode {
   );
 }
 
-/** react-dropzone's own input asks for the size of every file in one task, and each is a blocking call. */
 function Chooser({ isFolder, onChoose }: { isFolder?: boolean; onChoose: (files: FileList) => void }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   return (
