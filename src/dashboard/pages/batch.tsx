@@ -4,14 +4,14 @@ import { useParams } from "react-router";
 import { batchPath, urlOf } from "../api/client.js";
 import { useBatch, useItems } from "../api/queries.js";
 import type { Batch, Item } from "../api/types.js";
-import { bytes, duration, formatNames, number, percent, time } from "../format.js";
+import { bytes, duration, number, percent, time } from "../format.js";
 import { DownloadButton, RemoveButton } from "../parts/actions.js";
 import { Change, Tile } from "../parts/figures.js";
 import { TextFilter, useParameter } from "../parts/filters.js";
 import {
   BatchProgress,
-  complaintOf,
   endedIn,
+  formatColumn,
   nameColumn,
   nameOf,
   sizeColumns,
@@ -22,9 +22,9 @@ import { jobStates, Labels, Loaded, StateTag } from "../parts/status.js";
 import { type Column, DataTable } from "../parts/table.js";
 
 const columns: Column<Item>[] = [
-  { ...nameColumn<Item>("jobs", complaintOf), order: ({ name }) => name },
+  { ...nameColumn("jobs"), order: ({ name }) => name },
   stateColumn,
-  { title: "Format", width: 75, cell: ({ summary }) => summary && formatNames[summary.format] },
+  formatColumn,
   ...sizeColumns<Item>(({ summary }) => summary, true),
   {
     title: "Rewrites",
@@ -86,7 +86,7 @@ function Overview({ batch }: { batch: Batch }): ReactNode {
         <Tile label={`Size${once}`}>
           <Change before={totals.input.bytes} after={totals.output.bytes} format={bytes} />
         </Tile>
-        <Tile label="Rewrites">{number(totals.rewrites)}</Tile>
+        <Tile label={`Rewrites${once}`}>{number(totals.rewrites)}</Tile>
         <Tile label="From the cache">{percent(totals.cached, counts.succeeded)}</Tile>
       </div>
       <Items batch={batch} />
@@ -110,7 +110,14 @@ function Items({ batch }: { batch: Batch }): ReactNode {
   return (
     <>
       <Group justify="space-between" gap="xs">
-        <SegmentedControl size="xs" aria-label="State" data={states} value={state} onChange={setState} />
+        <SegmentedControl
+          size="xs"
+          aria-label="State"
+          data={states}
+          value={state}
+          onChange={setState}
+          style={{ overflowX: "auto" }}
+        />
         <TextFilter name="name" label="Name" />
       </Group>
       <Loaded query={query} what="the items">
