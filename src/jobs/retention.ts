@@ -9,7 +9,7 @@ const unclaimedMs = 600_000;
 
 /** The time of use to give a blob that no job has yet, so that it goes soon if its batch is refused or broken off. */
 export function provisionalUse(retentionMs: number): number {
-  return Date.now() - retentionMs + unclaimedMs;
+  return Date.now() - Math.max(retentionMs - unclaimedMs, 0);
 }
 
 /** Removes what has expired. The inputs of unfinished jobs stay, however long they have waited. */

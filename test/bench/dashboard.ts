@@ -3,16 +3,13 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { dropFolder, launch, pageOptions } from "../dashboard/chromium.js";
-import { flagsFor, generateHlsl } from "../dxil/programs.js";
 import { formOf } from "../http/zips.js";
-import { compileHlsl } from "../support/dxc.js";
 import { makeTempFolder } from "../support/folders.js";
 import { requireTools } from "../support/install.js";
-import { dxcDriver } from "../support/tools.js";
-import { remembered } from "./cache.js";
+import { compiledProgram, smallFiles } from "./generated.js";
 import { conditions } from "./measure.js";
 import { ask, percentile, wallMs, withService } from "./services.js";
-import { generate, shapes } from "./shapes.js";
+import { generate } from "./shapes.js";
 import { printTable } from "./table.js";
 
 const visits = 3;
@@ -20,22 +17,6 @@ const watchTasks = `window.longestTask = 0;
 new PerformanceObserver((tasks) => {
   for (const { duration } of tasks.getEntries()) longestTask = Math.max(longestTask, duration);
 }).observe({ type: "longtask" });`;
-
-/** The modules of `bench:scale:dxil`. DXC is slow on the larger, so its output is kept. */
-async function dxil(statements: number) {
-  const shader = { source: generateHlsl(1, statements, 6), flags: `${flagsFor(6)} -O3` };
-  const text = await remembered([dxcDriver(), shader.source, shader.flags], () =>
-    compileHlsl([shader])[0].toString("base64"),
-  );
-  return Buffer.from(text, "base64");
-}
-
-/** The generator's word in the header tells the modules apart, and changes nothing else. */
-function smallFiles(count: number) {
-  const tiny = shapes.block(1);
-  const copy = (i: number) => Buffer.from(tiny).fill(Buffer.from(Uint16Array.of(i).buffer), 8, 10);
-  return Object.fromEntries(Array.from({ length: count }, (_, i) => [`${i}.spv`, copy(i)]));
-}
 
 const post = async (url: string, body: Uint8Array | FormData): Promise<string> =>
   JSON.parse(String(await ask(url, body))).id;
@@ -75,7 +56,7 @@ async function timePage(what: string, url: string, content: string) {
 await requireTools(["spirv-tools", "glslang", "dxc", "chromium"]);
 const modules = {
   "SPIR-V": [100_000, 1_000_000].map((bytes) => generate("branches", bytes)),
-  DXIL: [await dxil(780), await dxil(7800)],
+  DXIL: [await compiledProgram(1, 780, "-O3"), await compiledProgram(1, 7800, "-O3")],
 };
 const temp = makeTempFolder();
 process.once("exit", () => rmSync(temp, { recursive: true }));

@@ -3,15 +3,12 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { analyze, optimize } from "shaderopt";
-import { flagsFor, generateHlsl } from "../dxil/programs.js";
 import { formOf } from "../http/zips.js";
-import { compileHlsl } from "../support/dxc.js";
 import { makeTempFolder } from "../support/folders.js";
 import { requireTools } from "../support/install.js";
 import { spirvDis } from "../support/shaders.js";
-import { dxcDriver } from "../support/tools.js";
 import { positiveInteger } from "./arguments.js";
-import { remembered } from "./cache.js";
+import { compiledProgram, smallFiles } from "./generated.js";
 import { conditions, measureProcess } from "./measure.js";
 import { ask, medianMs, type Service, shaderopt, wallMs, withService } from "./services.js";
 import { printTable } from "./table.js";
@@ -46,14 +43,6 @@ const assembly: Feature = {
   query: "",
   prepare: (module) => Buffer.from(spirvDis(module)),
 };
-
-async function compiled(count: number, flags: string) {
-  const shader = { source: generateHlsl(seed, count, 6), flags: `${flagsFor(6)} ${flags}` };
-  const text = await remembered([dxcDriver(), shader.source, shader.flags], () =>
-    compileHlsl([shader])[0].toString("base64"),
-  );
-  return Buffer.from(text, "base64");
-}
 
 /** Two figures, and how much larger the second is. */
 function growth([small, large]: number[]) {
@@ -110,11 +99,9 @@ async function serviceColumn({ api: { url } }: Service, formats: Record<string, 
       note(`full report, ${format}`, await medianMs(5, () => ask(`${url}/v1/jobs/${id}/report`)));
     }
   }
-  const tiny = await compiled(1, "-spirv -Od");
+  const [tiny] = Object.values(smallFiles(1));
   for (const count of [1000, 10_000]) {
-    // The generator's word in the header tells the modules apart, and changes nothing else.
-    const copy = (i: number) => Buffer.from(tiny).fill(Buffer.from(Uint16Array.of(count + i).buffer), 8, 10);
-    const form = formOf(Object.fromEntries(Array.from({ length: count }, (_, i) => [`${i}.spv`, copy(i)])));
+    const form = formOf(smallFiles(count, count));
     let batch = "";
     note(
       "batch, until accepted",
@@ -135,12 +122,12 @@ async function serviceColumn({ api: { url } }: Service, formats: Record<string, 
   return column;
 }
 
-await requireTools(["spirv-tools", "dxc", "redis", "gnu-time"]);
+await requireTools(["spirv-tools", "glslang", "dxc", "redis", "gnu-time"]);
 const temp = makeTempFolder();
 process.once("exit", () => rmSync(temp, { recursive: true }));
 const formats = {
-  "SPIR-V": await Promise.all(statements.map((count) => compiled(count, "-spirv -Od"))),
-  DXIL: await Promise.all(statements.map((count) => compiled(count, "-O3"))),
+  "SPIR-V": await Promise.all(statements.map((count) => compiledProgram(seed, count, "-spirv -Od"))),
+  DXIL: await Promise.all(statements.map((count) => compiledProgram(seed, count, "-O3"))),
 };
 console.log(
   `${conditions()}\nWall ms for the small input, the large one, and (their ratio). "!" marks one over ${maxGrowth}.\n`,

@@ -2,13 +2,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
-import { flagsFor, generateHlsl } from "../dxil/programs.js";
-import { compileHlsl } from "../support/dxc.js";
 import { requireTools } from "../support/install.js";
-import { dxcDriver } from "../support/tools.js";
 import { optimizerOptions, userPath, type Query } from "./arguments.js";
-import { remembered } from "./cache.js";
 import { dxilColumns, llvmPeer, measureDxil } from "./dxil.js";
+import { compiledProgram } from "./generated.js";
 import { conditions } from "./measure.js";
 import { printTable } from "./table.js";
 
@@ -26,13 +23,8 @@ const flags = new Command("bench:scale:dxil")
   .parse()
   .opts<{ keep?: string; options: Query }>();
 
-/** DXC is slow on the larger, so its output is kept. */
 async function compiled(count: number) {
-  const shader = { source: generateHlsl(1, count, 6), flags: `${flagsFor(6)} -O3` };
-  const text = await remembered([dxcDriver(), shader.source, shader.flags], () =>
-    compileHlsl([shader])[0].toString("base64"),
-  );
-  const module = Buffer.from(text, "base64");
+  const module = await compiledProgram(1, count, "-O3");
   if (flags.keep) {
     mkdirSync(join(flags.keep, "dxil"), { recursive: true });
     writeFileSync(join(flags.keep, "dxil", `${count}.dxil`), module);

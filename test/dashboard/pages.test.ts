@@ -120,7 +120,7 @@ describeWith(["chromium", "glslang", "spirv-tools"], "the dashboard", () => {
       await shown(page.getByRole("heading")).toBe("shaders");
       await shown(page.getByRole("radiogroup")).toMatch(/all 121.*succeeded 121/s);
       await page.getByLabel("Name").fill("fx");
-      await rowsOf(page, "Items").toEqual(["shaders/fx/%22é%22.dxil"]);
+      await rowsOf(page, "Items").toEqual(['shaders/fx/"é".dxil']);
     }
   });
 

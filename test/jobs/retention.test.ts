@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { startSweeping, sweep } from "../../src/jobs/retention.js";
+import { provisionalUse, startSweeping, sweep } from "../../src/jobs/retention.js";
 import { eventually, newBatch, newJob, success } from "./fixtures.js";
 import { describeForms, open, silent } from "./forms.js";
 
@@ -50,4 +50,8 @@ describeForms("retention", [], (form) => {
     onTestFinished(startSweeping(backend, 20, silent));
     await eventually(async () => expect((await backend.queue.counts()).stored).toBe(0));
   });
+});
+
+it("never keeps a batch's files for longer than a short retention", () => {
+  expect(provisionalUse(1000)).toBeLessThanOrEqual(Date.now());
 });

@@ -40,7 +40,8 @@ export async function* partsOf(body: Chunks, contentType: string): AsyncGenerato
     wake();
   });
   parser.on("file", (field, stream, fileName) => {
-    const part: OpenPart = { field, fileName: fileName || undefined, unread: [], ended: false };
+    // Browsers and curl send a quotation mark so, and escape nothing else that a name may hold.
+    const part: OpenPart = { field, fileName: fileName?.replaceAll("%22", '"') || undefined, unread: [], ended: false };
     parts.push(part);
     stream.on("data", (chunk: Buffer) => part.unread.push(chunk));
     stream.on("end", () => (part.ended = true)).on("error", fail);
