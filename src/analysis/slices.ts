@@ -36,12 +36,17 @@ export function sizeOf(type: Type): number {
   return type.bits * type.lanes;
 }
 
+/** Counts that come from constants may be boxed, and one of those would box these fields in every slice. */
+function sliceOf(fill: Fill, source: Value | null, from: number, width: number): Slice {
+  return { fill, source, from: from | 0, width: width | 0 };
+}
+
 export function zeros(width: number): Slice {
-  return { fill: Fill.Zeros, source: null, from: 0, width };
+  return sliceOf(Fill.Zeros, null, 0, width);
 }
 
 export function bitsOf(source: Value, from: number, width: number): Slice {
-  return { fill: Fill.Bits, source, from, width };
+  return sliceOf(Fill.Bits, source, from, width);
 }
 
 /** Joins the slice to the last one if it continues it. */
@@ -52,13 +57,7 @@ export function append(slices: Slice[], slice: Slice): void {
     last?.fill === slice.fill &&
     last.source === slice.source &&
     slice.from === last.from + (slice.fill === Fill.Bits ? last.width : 0);
-  if (continues)
-    slices[slices.length - 1] = {
-      fill: last.fill,
-      source: last.source,
-      from: last.from,
-      width: last.width + slice.width,
-    };
+  if (continues) slices[slices.length - 1] = sliceOf(last.fill, last.source, last.from, last.width + slice.width);
   else slices.push(slice);
 }
 
@@ -70,12 +69,7 @@ export function cut(slices: Slices, from: number, width: number, out: Slice[] = 
     const end = Math.min(from + width - at, slice.width);
     if (end - start === slice.width) append(out, slice);
     else if (end > start)
-      append(out, {
-        fill: slice.fill,
-        source: slice.source,
-        from: slice.from + (slice.fill === Fill.Bits ? start : 0),
-        width: end - start,
-      });
+      append(out, sliceOf(slice.fill, slice.source, slice.from + (slice.fill === Fill.Bits ? start : 0), end - start));
     at += slice.width;
   }
   return out;
@@ -120,7 +114,7 @@ function appendConstant(out: Slice[], bits: Bits, width: number): void {
     const isOne = (bits >>> at) & 1;
     const differing = (isOne ? ~bits : bits) >>> at;
     const run = differing === 0 ? width - at : Math.min(31 - Math.clz32(differing & -differing), width - at);
-    append(out, { fill: isOne ? Fill.Ones : Fill.Zeros, source: null, from: 0, width: run });
+    append(out, sliceOf(isOne ? Fill.Ones : Fill.Zeros, null, 0, run));
     at += run;
   }
 }
@@ -128,7 +122,7 @@ function appendConstant(out: Slice[], bits: Bits, width: number): void {
 /** Appends copies of bit `bit` of `slices`. */
 function appendSign(out: Slice[], slices: Slices, bit: number, width: number): void {
   const [{ fill, source, from }] = cut(slices, bit, 1);
-  append(out, { fill: fill === Fill.Bits ? Fill.Sign : fill, source, from, width });
+  append(out, sliceOf(fill === Fill.Bits ? Fill.Sign : fill, source, from, width));
 }
 
 /** Does the operation only move bits, given suitable constant operands? */

@@ -38,10 +38,16 @@ export function isGroupLink({ code }: SpirvAnnotation): boolean {
   return code === Spv.OpGroupDecorate || code === Spv.OpGroupMemberDecorate;
 }
 
+export function isInGroup({ annotations }: Value): boolean {
+  for (let each = annotations as SpirvAnnotation | null; each !== null; each = each.next)
+    if (isGroupLink(each)) return true;
+  return false;
+}
+
 /** Its annotations, with each link to a decoration group replaced by what the group stands for. */
 export function ungroupedAnnotationsOf(value: Value): SpirvAnnotation[] {
   const all = annotationsOf(value);
-  return all.some(isGroupLink) ? all.flatMap((each) => (isGroupLink(each) ? expand(each) : each)) : all;
+  return isInGroup(value) ? all.flatMap((each) => (isGroupLink(each) ? expand(each) : each)) : all;
 }
 
 function expand({ code, literals: member, args: [group] }: SpirvAnnotation): SpirvAnnotation[] {

@@ -9,7 +9,7 @@ import {
   annotate,
   annotationsOf,
   findDecoration,
-  isGroupLink,
+  isInGroup,
   keepAnnotations,
   type SpirvAnnotation,
 } from "./payload.js";
@@ -26,8 +26,7 @@ function blockOf({ type }: Value): Type {
 export function isWritableBlock(variable: Value): boolean {
   const block = blockOf(variable);
   // A view copies and edits the decorations of both, which a group would share with others.
-  if (block.kind !== Kind.Struct || [variable, block.declaration!].flatMap(annotationsOf).some(isGroupLink))
-    return false;
+  if (block.kind !== Kind.Struct || isInGroup(variable) || isInGroup(block.declaration!)) return false;
   return (
     variable.type.storage === StorageClass.StorageBuffer ||
     findDecoration(block.declaration!, Decoration.BufferBlock) !== undefined

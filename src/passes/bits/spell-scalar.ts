@@ -45,9 +45,10 @@ function spellGroup(group: readonly Field[], type: Type, planner: Planner): Plan
   const [first] = group;
   const last = group[group.length - 1];
   let best = impossible(type);
-  for (const container of containersOf({ ...first, width: last.from + last.width - first.from }, planner)) {
+  const { source, from, at, signs } = first;
+  for (const container of containersOf({ source, from, at, width: last.from + last.width - from, signs }, planner)) {
     if (container.plan.cost >= best.cost) continue;
-    if (first.signs === 0) best = cheaper(best, shiftAndMask(group, container, type, planner));
+    if (signs === 0) best = cheaper(best, shiftAndMask(group, container, type, planner));
     if (group.length === 1 && best.cost > container.plan.cost + 1.25)
       best = cheaper(best, extractAndPlace(first, container, type, planner));
   }
@@ -56,7 +57,7 @@ function spellGroup(group: readonly Field[], type: Type, planner: Planner): Plan
 
 /** The container's bits moved up by `distance`, or down if it is negative, in an integer of `bits`. */
 function move({ plan }: Container, distance: number, bits: number, planner: Planner): Plan {
-  const lowered = planner.resize(planner.shift(Op.LShr, plan, [Math.max(-distance, 0)]), bits);
+  const lowered = planner.resize(planner.shift(Op.LShr, plan, [Math.max(0 - distance, 0)]), bits);
   return planner.shift(Op.Shl, lowered, [Math.max(distance, 0)]);
 }
 
