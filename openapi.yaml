@@ -151,6 +151,10 @@ components:
               description: For an analysis, what optimizing would give
             rewrites:
               type: integer
+            unchanged:
+              description: Why the module was returned as it came, if it could not be
+                optimized
+              type: string
           required:
             - format
             - input
@@ -326,6 +330,10 @@ components:
               description: For an analysis, what optimizing would give
             rewrites:
               type: integer
+            unchanged:
+              description: Why the module was returned as it came, if it could not be
+                optimized
+              type: string
           required:
             - format
             - input
@@ -3411,10 +3419,12 @@ paths:
             enum:
               - "true"
               - "false"
+              - brief
           in: query
           name: reports
           required: false
-          description: "`false` leaves them out"
+          description: "`false` leaves them out. `brief` cuts an optimizer's report to its
+            `input`, `output` and `unchanged`."
         - schema:
             type: string
           in: path

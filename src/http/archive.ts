@@ -9,6 +9,8 @@ import { problemOf } from "./problem.js";
 
 type Entry = [name: string, bytes: Buffer];
 
+export type Reports = "true" | "false" | "brief";
+
 /** Items are read side by side until their modules add up to this. */
 const readAheadBytes = 2 ** 21;
 
@@ -16,14 +18,26 @@ function jsonEntry(name: string, value: object): Entry {
   return [`${name}.json`, Buffer.from(JSON.stringify(value))];
 }
 
-async function entriesOf(jobs: JobService, item: Job, withReport: boolean): Promise<Entry[]> {
+/** The part of a report that its job's record has too. */
+function briefOf({ task, result }: Job): object {
+  const { input, output, unchanged } = result!.summary!;
+  return {
+    input: { sha256: task.inputs[0], ...input },
+    output: { sha256: result!.outputs.module, ...output },
+    unchanged,
+  };
+}
+
+async function entriesOf(jobs: JobService, item: Job, reports: Reports): Promise<Entry[]> {
   const entry = async (name: string, output: "module" | "report"): Promise<Entry> => [
     name,
     await jobs.output(item, output),
   ];
   const wanted = [];
   if (item.task.kind === "optimize") wanted.push(entry(`modules/${item.name}`, "module"));
-  if (withReport || !item.result) wanted.push(entry(`reports/${item.name}.json`, "report"));
+  if (reports === "brief" && item.result?.outputs.module)
+    wanted.push(Promise.resolve(jsonEntry(`reports/${item.name}`, briefOf(item))));
+  else if (reports !== "false" || !item.result) wanted.push(entry(`reports/${item.name}.json`, "report"));
   try {
     return await Promise.all(wanted);
   } catch (error) {
@@ -44,7 +58,7 @@ function* smallGroups(items: Job[]): Generator<Job[]> {
 export async function* archiveOf(
   jobs: JobService,
   batch: Batch,
-  withReports: boolean,
+  reports: Reports,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer> {
   // Nothing is compressed, which would cost more than the optimizing. With no limit on its buffer, the zip never waits.
@@ -58,7 +72,7 @@ export async function* archiveOf(
   const items: ItemView[] = [];
   for await (const finished of jobs.batches.follow(batch, signal)) {
     for (const group of smallGroups(finished)) {
-      yield pack((await Promise.all(group.map((item) => entriesOf(jobs, item, withReports)))).flat());
+      yield pack((await Promise.all(group.map((item) => entriesOf(jobs, item, reports)))).flat());
     }
     items.push(...finished.map(itemViewOf));
   }

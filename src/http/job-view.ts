@@ -1,14 +1,16 @@
 import { z } from "zod";
+import { headingSchema } from "../engine/analysis-report.js";
 import { type Job, type JobKind, jobKinds, type JobRef, jobStates } from "../jobs/job.js";
 import { problemOf, problemSchema } from "./problem.js";
 
 export const sizeSchema = z.object({ bytes: z.int(), instructions: z.int() });
 
 const summarySchema = z.object({
-  format: z.enum(["spirv", "dxil"]),
+  format: headingSchema.shape.format,
   input: sizeSchema,
   output: sizeSchema.describe("For an analysis, what optimizing would give"),
   rewrites: z.int(),
+  unchanged: z.string().optional().describe("Why the module was returned as it came, if it could not be optimized"),
 });
 
 export const jobSchema = z

@@ -18,6 +18,8 @@ export interface Upload {
 // Uploads are stored in groups, whose trips to the store overlap.
 const groupItems = 64;
 const groupBytes = 2 ** 21;
+/** About 30 ms of a warm engine, which is the longest that a more urgent job then waits. */
+const convoyLimit = { items: 32, bytes: 2 ** 18 };
 
 export function tooManyItems(): ServiceError {
   return new ServiceError({
@@ -41,6 +43,7 @@ export class BatchDraft {
   readonly #names = new Set<string>();
   #group: Upload[] = [];
   #groupBytes = 0;
+  #convoy = { number: 0, items: 0, bytes: 0 };
 
   constructor(
     private readonly backend: Backend,
@@ -71,7 +74,12 @@ export class BatchDraft {
     const uploads = this.#group;
     [this.#group, this.#groupBytes] = [[], 0];
     const items = await Promise.all(uploads.map((upload, i) => this.#draft(upload, this.#items.length + i)));
-    const modules = uploads.filter((_, i) => items[i].state === "queued").map(({ bytes }) => bytes);
+    const modules: Uint8Array[] = [];
+    for (const [i, { bytes }] of uploads.entries()) {
+      if (items[i].state !== "queued") continue;
+      modules.push(bytes);
+      items[i].convoy = this.#convoyFor(bytes);
+    }
     const bytes = modules.reduce((sum, { length }) => sum + length, 0);
     // The jobs are counted too, so that a full queue refuses at the start of a long upload.
     const demand = { stored: Math.min(items.length, 1), unfinished: Math.min(modules.length, 1), bytes };
@@ -82,17 +90,22 @@ export class BatchDraft {
     this.#items.push(...items);
   }
 
+  /** Verifying takes long whatever a module's size. */
+  #convoyFor({ length }: Uint8Array): number | undefined {
+    if (this.batch.options.verify || length > convoyLimit.bytes) return undefined;
+    const { number, items, bytes } = this.#convoy;
+    const fits = items < convoyLimit.items && bytes + length <= convoyLimit.bytes;
+    this.#convoy = fits
+      ? { number, items: items + 1, bytes: bytes + length }
+      : { number: number + 1, items: 1, bytes: length };
+    return this.#convoy.number;
+  }
+
   async #draft({ name, bytes, failure = faultOf(bytes) }: Upload, index: number): Promise<Job> {
     const { id, kind, options } = this.batch;
     const task = { kind, inputs: [sha256(bytes)], options };
     // Labels stay on the batch, and are not stored again with each item.
-    const submission = {
-      ...this.submission,
-      name,
-      labels: undefined,
-      batch: id,
-      bytes: options.verify ? undefined : bytes.length,
-    };
+    const submission = { ...this.submission, name, labels: undefined, batch: id };
     const item = await this.intake.draft(itemRef(this.batch, index).id, task, submission);
     return failure ? { ...item, state: "failed", error: failure, finishedAt: item.createdAt } : item;
   }

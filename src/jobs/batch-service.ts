@@ -16,7 +16,7 @@ export interface ItemQuery {
 
 const itemsPerRead = 500;
 /** Few enough that a follower is never far behind the workers. */
-const itemsPerWait = 32;
+const itemsPerWait = 64;
 
 function noSuchBatch(): ServiceError {
   return new ServiceError({

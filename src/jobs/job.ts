@@ -32,6 +32,8 @@ export interface Summary {
   /** For an analysis, what optimizing would give. */
   output: Size;
   rewrites: number;
+  /** Why the module was returned as it came. */
+  unchanged?: string;
 }
 
 export interface Result {
@@ -69,8 +71,8 @@ export interface Job extends JobRef, Tags {
   priority: Priority;
   /** The id of the batch that it is an item of. */
   batch?: string;
-  /** The size of an item's module, if it is likely to be done as quickly as that suggests. */
-  bytes?: number;
+  /** Small items with the same number here, in one batch, are computed together. */
+  convoy?: number;
   /** The request that made it, for the logs. */
   requestId?: string;
   state: JobState;

@@ -71,3 +71,12 @@ export function computationOf({ id, project, task, cache, createdAt, requestId, 
 export function flightOf(job: Job): string {
   return job.cache ? job.key : job.id;
 }
+
+/** The name of the convoy that a job travels in, if any. It begins with `convoyPrefix`. */
+export function convoyOf({ project, batch, convoy }: Job): string | undefined {
+  return convoy === undefined ? undefined : `${convoyPrefix(project)}${batch}.${convoy}`;
+}
+
+export function convoyPrefix(project: string): string {
+  return `${project}.`;
+}

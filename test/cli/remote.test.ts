@@ -171,7 +171,7 @@ it("cancels its batch on Ctrl-C", async () => {
 
 it("leaves a finished batch on the server when its download fails", async () => {
   const { address, http } = await proxy(async ({ url }, response, forward) => {
-    if (!url!.endsWith("/archive")) return forward();
+    if (!url!.includes("/archive")) return forward();
     await http.get(url!.replace("/archive", "?wait=30"));
     response.writeHead(502).end();
   });

@@ -67,6 +67,10 @@ describeForms("/v1/batches", compilers, (form) => {
       expect(json(archive.get("reports/twin.spv.json")).output.sha256).toBe(sha256(outputs[2]));
       expect(json(archive.get("errors/cut.spv.json"))).toEqual(items[2].error);
       expect(json(archive.get("batch.json"))).toEqual({ ...batch, items });
+      const brief = await download(`${url}${path}/archive?reports=brief`);
+      const { input, output } = json(archive.get("reports/twin.spv.json"));
+      expect([...brief.keys()]).toEqual([...archive.keys()]);
+      expect(json(brief.get("reports/twin.spv.json"))).toEqual({ input, output });
       expect((await http.get(`/v1/jobs/${items[1].id}/module`).expect(200)).body).toEqual(Buffer.from(outputs[1]));
     },
   );

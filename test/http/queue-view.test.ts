@@ -4,6 +4,7 @@ import { describeRedis } from "../jobs/forms.js";
 import { loadCase } from "../support/index.js";
 import { pathOf } from "../support/tools.js";
 import { compilers, startApi } from "./service.js";
+import { zipOf } from "./zips.js";
 
 const keys = { game: "game-key-0123456789", games: "games-key-0123456789" };
 type Project = keyof typeof keys;
@@ -43,6 +44,16 @@ describeRedis("the queue view", [...compilers, "chromium"], (form) => {
     }
     for (const shared of ["/redis/stats", "/queues/computations/workers"]) await get("game", shared).expect(403);
     await http.get("/queue/api/queues").expect(401);
+  });
+
+  it("shows a batch's convoy to its own project alone", async () => {
+    const { post, get } = await queueOf();
+    const files = { a: loadCase("byte-slabs"), b: loadCase("repack") };
+    await post("/v1/batches", zipOf(files)).auth("", keys.games).expect(202);
+    const query = { activeQueue: "computations", status: "prioritized" };
+    const jobsOf = async (project: Project) => (await get(project, "/queues").query(query)).body.queues[0].jobs;
+    expect(await jobsOf("games")).toMatchObject([{ data: { convoy: [{}, {}] } }]);
+    expect((await get("game", "/queues").query(query)).body.queues[0].counts.prioritized).toBe(0);
   });
 
   it("changes nothing, even for a key that may write", async () => {

@@ -10,7 +10,7 @@ export function newJob(key: string, fields: Partial<Job> = {}): Job {
   return { ...common, id: uuid(), key, task, createdAt: Date.now(), ...fields };
 }
 
-export function newBatch(keys: string[]) {
+export function newBatch(keys: string[], convoys: number[] = []) {
   const batch: Batch = {
     version: 1,
     project: "p",
@@ -21,7 +21,9 @@ export function newBatch(keys: string[]) {
   };
   return {
     batch,
-    items: keys.map((key, i) => newJob(key, { ...itemRef(batch, i), batch: batch.id, priority: "batch" })),
+    items: keys.map((key, i) =>
+      newJob(key, { ...itemRef(batch, i), batch: batch.id, priority: "batch", convoy: convoys[i] }),
+    ),
   };
 }
 
@@ -41,7 +43,7 @@ export function eventually<T>(check: () => T | Promise<T>) {
 }
 
 /** A worker whose computations end when the test says so. */
-export function manualWorker(queue: JobQueue) {
+export function manualWorker(queue: JobQueue, slots = 1) {
   const taken: (Computation & { signal: AbortSignal; finish(outcome: Outcome): void })[] = [];
   let over = false;
   queue.work(
@@ -51,7 +53,7 @@ export function manualWorker(queue: JobQueue) {
         signal.addEventListener("abort", () => finish(failure));
         if (over) finish(failure);
       }),
-    1,
+    slots,
   );
   onTestFinished(() => {
     over = true;

@@ -71,6 +71,17 @@ describe("the process pool", () => {
     expect(outcomes).toMatchObject([fine, { reason: { message: "a bug" } }, { reason: limit("3 s") }, fine]);
   });
 
+  it("keeps a convoy to one process when its tasks come at different times", async () => {
+    const run = startPool({ workers: 2 });
+    const [file, controller, convoy] = [join(testFolder(), "pid"), new AbortController(), {}];
+    const stuck = run(`spin ${file}`, controller.signal, convoy).catch(() => "stopped");
+    await eventually(() => readFileSync(file));
+    const late = run("ok", undefined, convoy);
+    expect(await Promise.race([late.then(() => "late"), run("ok").then(() => "other")])).toBe("other");
+    controller.abort();
+    await Promise.all([stuck, late]);
+  });
+
   it("stops a convoy for a task that is aborted, and runs the rest", async () => {
     const run = startPool();
     const [file, controller, convoy] = [join(testFolder(), "pid"), new AbortController(), {}];

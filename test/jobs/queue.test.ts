@@ -233,6 +233,46 @@ describeForms("the job queue", [], (form) => {
     }
   });
 
+  it("starts a convoy together in one slot, and stops only the item that is cancelled", async () => {
+    const { queue } = await open(await form());
+    const { batch, items } = newBatch(["a", "b", "c", "d"], [0, 0, 0, 1]);
+    await queue.addBatch(batch, items);
+    await queue.cancel([items[0]]);
+    const worker = manualWorker(queue);
+    const [b, c] = [await worker.next(), await worker.next()];
+    await queue.cancel([items[1]]);
+    await eventually(() => expect([b.signal.aborted, c.signal.aborted]).toEqual([true, false]));
+    expect(worker.taken.map(({ id }) => id)).toEqual([items[1].id, items[2].id]);
+    c.finish(success("c"));
+    await reaches(queue, items[2], "succeeded");
+    expect((await worker.next()).id).toBe(items[3].id);
+  });
+
+  it("takes an item out of its convoy for a job that joins it, and runs it once", async () => {
+    const { queue } = await open(await form());
+    const { batch, items } = newBatch(["a", "b", "c", "c"], [0, 0, 1, 1]);
+    await queue.addBatch(batch, items);
+    await addAll(queue, newJob("c", { priority: "interactive" }));
+    const worker = manualWorker(queue, 3);
+    for (const item of [items[2], items[0], items[1]]) expect((await worker.next()).id).toBe(item.id);
+    for (const { finish } of worker.taken) finish(success("any"));
+    for (const item of items) await reaches(queue, item, "succeeded");
+    expect(worker.taken).toHaveLength(3);
+  });
+
+  it("tries again only the item of a convoy that lost the store", async () => {
+    const { queue } = await open(await form());
+    const { batch, items } = newBatch(["a", "b"], [0, 0]);
+    await queue.addBatch(batch, items);
+    const tries: string[] = [];
+    queue.work(async ({ id }) => {
+      if (tries.push(id) === 2) throw new Error("The store is away");
+      return success(id);
+    }, 1);
+    await reaches(queue, items[1], "succeeded");
+    expect(tries).toEqual([items[0].id, items[1].id, items[1].id]);
+  });
+
   it("tries a computation again when its worker loses the store", async () => {
     const queue = await emptyQueue();
     const [job] = await addAll(queue, newJob("a"));
@@ -277,6 +317,18 @@ describeRedis("the job queue on Redis alone", [], (form) => {
     await withRedis(environment.REDIS_URL, async (redis) => redis.del(await redis.keys("shaderopt:computations:*")));
     await queue.sweep(0);
     expect((await manualWorker(queue).next()).id).toBe(job.id);
+  });
+
+  it("hands out a stranded convoy again, and never a second time", async () => {
+    const environment = await form();
+    const { queue, dispatcher } = await open(environment);
+    const { batch, items } = newBatch(["a", "b", "c"], [0, 0, 1]);
+    await queue.addBatch(batch, items);
+    const [first] = await dispatcher!.bull.getJobs();
+    await first.remove();
+    await queue.sweep(0);
+    await queue.sweep(0);
+    expect(await dispatcher!.bull.count()).toBe(2);
   });
 
   it("fails the jobs of a computation that too many workers have died on", async () => {

@@ -106,7 +106,7 @@ export class Batch {
   async #collect(path: string): Promise<void> {
     const [pendingBefore, start] = [this.#pending.size, Date.now()];
     try {
-      await this.#unpack(this.server.open(`${path}/archive`));
+      await this.#unpack(this.server.open(`${path}/archive${this.work.brief ? "?reports=brief" : ""}`));
     } catch (error) {
       if (!(error instanceof Setback) || error.retryAfterMs > 0) throw error;
       if (this.#pending.size < pendingBefore) return;

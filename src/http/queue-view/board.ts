@@ -4,7 +4,7 @@ import type { JobCounts, JobStatus } from "@bull-board/api/typings/app";
 import { FastifyAdapter } from "@bull-board/fastify";
 import type { Job, JobType } from "bullmq";
 import Fastify, { type FastifyInstance } from "fastify";
-import type { Computation } from "../../jobs/queue.js";
+import type { Cargo } from "../../jobs/redis/cargo.js";
 import type { Dispatcher } from "../../jobs/redis/queue.js";
 
 /** The part of the queue that is one project's. */
@@ -23,7 +23,7 @@ class ProjectQueue extends BullMQAdapter {
 
   override async getJob(id: string): Promise<Job | undefined> {
     const job = await super.getJob(id);
-    return (job?.data as Partial<Computation> | undefined)?.project === this.project ? job : undefined;
+    return (job?.data as Partial<Cargo> | undefined)?.project === this.project ? job : undefined;
   }
 
   override async getJobs(statuses: JobStatus[], start = 0, end = Infinity): Promise<Job[]> {
@@ -39,11 +39,11 @@ class ProjectQueue extends BullMQAdapter {
 
   /** The project's computations in each status, next to run first. Only ids are read, never another project's data. */
   async #idsIn(statuses: JobStatus[]): Promise<string[][]> {
-    const own = await this.dispatcher.computationsOf(this.project);
+    const isOwn = await this.dispatcher.ownership(this.project);
     const all = await Promise.all(
       statuses.map((status) => this.dispatcher.bull.getRanges([status as JobType], 0, -1, true)),
     );
-    return all.map((ids) => ids.filter((id) => own.has(id)));
+    return all.map((ids) => ids.filter(isOwn));
   }
 }
 

@@ -79,7 +79,11 @@ const archive = {
   summary: "The outputs and reports as a zip, streamed as the items finish",
   params,
   querystring: query({
-    reports: oneOf("reports value", ["true", "false"]).default("true").describe("`false` leaves them out"),
+    reports: oneOf("reports value", ["true", "false", "brief"])
+      .default("true")
+      .describe(
+        "`false` leaves them out. `brief` cuts an optimizer's report to its `input`, `output` and `unchanged`.",
+      ),
   }),
   response: { 200: response("The archive", { "application/zip": binary }), ...problems },
 };
@@ -132,9 +136,7 @@ export const batchRoutes: Routes = (app, { jobs, waitSeconds }, done) => {
     const [batch, { archiveOf }] = await Promise.all([jobs.batches.get(refOf(request)), import("../archive.js")]);
     holdWhileSending(reply, jobs.memory, held.inHand + batch.total * held.item);
     reply.header("content-disposition", `attachment; filename="batch-${batch.id}.zip"`);
-    return sendStream(reply, "application/zip", (stop) =>
-      archiveOf(jobs, batch, request.query.reports === "true", stop),
-    );
+    return sendStream(reply, "application/zip", (stop) => archiveOf(jobs, batch, request.query.reports, stop));
   });
   done();
 };

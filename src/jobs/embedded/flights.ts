@@ -1,5 +1,5 @@
 import { type Job, jobPath, priorities } from "../job.js";
-import { type Computation, computationOf, flightOf } from "../queue.js";
+import { type Computation, computationOf, convoyOf, flightOf } from "../queue.js";
 
 /** A computation, and the jobs that wait for it, by path. */
 export interface Flight {
@@ -7,15 +7,11 @@ export interface Flight {
   computation: Computation;
   /** Its place in `priorities`. */
   rank: number;
-  /** Infinite unless it may go in a convoy. */
-  bytes: number;
+  convoy?: string;
   waiting: Map<string, Job>;
   abandoned: AbortController;
   startedAt?: number;
 }
-
-/** About 20 ms of a warm engine, which is the longest that a more urgent job then waits. */
-const convoyLimit = { flights: 32, bytes: 2 ** 17 };
 
 /** The unfinished jobs in memory: which share a computation, and which computation is next. */
 export class Flights {
@@ -71,7 +67,7 @@ export class Flights {
     if (this.#started.delete(flight) && job.state === "cancelled") flight.abandoned.abort();
   }
 
-  /** Starts the most urgent flight as soon as there is one, with any small items that follow it. Undefined once grounded. */
+  /** Starts the most urgent flight as soon as there is one, with the rest of its convoy. Undefined once grounded. */
   async next(): Promise<Flight[] | undefined> {
     while (!this.grounded) {
       const queued = this.#queued.find(({ size }) => size > 0);
@@ -88,10 +84,8 @@ export class Flights {
 
   #startConvoy(queued: Set<Flight>): Flight[] {
     const convoy: Flight[] = [];
-    let bytes = 0;
     for (const flight of queued) {
-      bytes += flight.bytes;
-      if (convoy.length > 0 && (bytes > convoyLimit.bytes || convoy.length === convoyLimit.flights)) break;
+      if (convoy.length > 0 && (flight.convoy === undefined || flight.convoy !== convoy[0].convoy)) break;
       queued.delete(flight);
       this.#started.add(flight);
       flight.startedAt = Date.now();
@@ -102,7 +96,7 @@ export class Flights {
 
   #schedule(job: Job, rank: number): Flight {
     const [name, computation, abandoned] = [flightOf(job), computationOf(job), new AbortController()];
-    const flight: Flight = { name, computation, rank, bytes: job.bytes ?? Infinity, waiting: new Map(), abandoned };
+    const flight: Flight = { name, computation, rank, convoy: convoyOf(job), waiting: new Map(), abandoned };
     this.#byName.set(name, flight);
     this.#queued[rank].add(flight);
     this.#idle.pop()?.();

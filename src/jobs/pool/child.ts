@@ -33,6 +33,7 @@ async function perform(task: Task<Uint8Array>): Promise<Omit<Product, "build" | 
         if (rewrites > 0) passes[name] = { rewrites, instructionsSaved };
       }
       const summary = summarize(report, report.output, report.rewrites.length + report.rewritesOmitted);
+      if (report.unchanged) summary.unchanged = report.unchanged;
       return { outputs: { module, report: Buffer.from(JSON.stringify(report)) }, summary, passes };
     }
     case "analyze": {

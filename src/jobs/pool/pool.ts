@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { join } from "node:path";
+import PQueue from "p-queue";
 import type { Logger } from "pino";
 import { Tinypool } from "tinypool";
 import { compiledRoot } from "../engine-build.js";
@@ -19,12 +20,16 @@ interface Request {
   signal: AbortSignal;
 }
 
-/** Requests that go to a process in one message. It has no answers if any of them went wrong. */
-interface Convoy {
+/** Requests that go to a process in one message. There are no answers if any of them went wrong. */
+interface Load {
   requests: Request[];
   answers: Promise<Answer[] | undefined>;
-  /** The last of the requests that have had to go alone, which they do in turn. */
-  straggler?: Promise<unknown>;
+}
+
+/** A convoy has one process, so its requests take turns if they come late or must go alone. */
+interface Convoy {
+  turns: PQueue;
+  boarding?: Load;
 }
 
 /** Long-lived engine processes. Threads would not do: one oversized array in a thread aborts the whole process. */
@@ -32,7 +37,7 @@ export class EnginePool {
   readonly #settings: PoolSettings;
   readonly #log: Logger;
   readonly #pool: Tinypool;
-  readonly #convoys = new Map<object, Convoy>();
+  readonly #convoys = new WeakMap<object, Convoy>();
 
   constructor(settings: PoolSettings, log: Logger, filename = join(compiledRoot, "jobs/pool/child.js")) {
     this.#settings = settings;
@@ -68,24 +73,22 @@ export class EnginePool {
 
   /** For a small module, waking two processes costs as much as the work. No task is blamed for what befalls its convoy. */
   async #together(request: Request, name: object): Promise<Answer> {
-    const convoy = this.#convoys.get(name) ?? this.#gather(name);
-    const place = convoy.requests.push(request) - 1;
-    const answers = await convoy.answers;
-    if (answers) return answers[place];
-    const alone = (): Promise<Answer> => this.#alone(request);
-    return (convoy.straggler = convoy.straggler?.then(alone, alone) ?? alone());
+    const convoy = this.#convoys.get(name) ?? { turns: new PQueue({ concurrency: 1 }) };
+    this.#convoys.set(name, convoy);
+    const { requests, answers } = (convoy.boarding ??= this.#gather(convoy));
+    const place = requests.push(request) - 1;
+    return (await answers)?.[place] ?? convoy.turns.add(() => this.#alone(request));
   }
 
-  /** A convoy leaves at the end of this turn of the event loop. */
-  #gather(name: object): Convoy {
+  /** A load leaves once this turn of the event loop has ended, and the convoy's process is free. */
+  #gather(convoy: Convoy): Load {
     const requests: Request[] = [];
-    const answers = setImmediate().then(() => {
-      this.#convoys.delete(name);
+    const answers = convoy.turns.add(async () => {
+      await setImmediate();
+      convoy.boarding = undefined;
       return this.#attempt(requests).catch(() => undefined);
     });
-    const convoy = { requests, answers };
-    this.#convoys.set(name, convoy);
-    return convoy;
+    return { requests, answers };
   }
 
   /** The process's answers, or undefined if it died. */

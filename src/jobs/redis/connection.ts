@@ -8,9 +8,24 @@ export const prefix = "shaderopt";
 /** Reconnects for ever, and soon, so that the service recovers with no restart. */
 export const retryStrategy = (attempt: number): number => Math.min(attempt * 50, 500);
 
+/**
+ * Sends the commands of one turn of the event loop in one write, so that they share one sync of the append-only file.
+ * (`enableAutoPipelining` holds each write back until the last is answered, and takes more CPU.)
+ */
+class CorkedRedis extends Redis {
+  override sendCommand(...command: Parameters<Redis["sendCommand"]>): unknown {
+    const { stream } = this;
+    if (this.status === "ready" && stream.writableCorked === 0) {
+      stream.cork();
+      setImmediate(() => stream.uncork());
+    }
+    return super.sendCommand(...command);
+  }
+}
+
 /** A connection whose commands fail while Redis is down, where by default they would wait for it. */
 export async function connect(url: string, log: Logger): Promise<Redis> {
-  const redis = new Redis(url, {
+  const redis = new CorkedRedis(url, {
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
     commandTimeout: 30_000,

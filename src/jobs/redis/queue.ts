@@ -1,25 +1,16 @@
 import { EventEmitter, once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Job as BullJob, type JobsOptions, Queue, Worker } from "bullmq";
+import { type JobsOptions, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import type { Batch, BatchProgress } from "../batch.js";
-import {
-  isFinished,
-  type Job,
-  jobPath,
-  type JobRef,
-  type Outcome,
-  pathRange,
-  priorities,
-  type Result,
-} from "../job.js";
-import { type Computation, computationOf, type Compute, type JobCounts, type JobQueue, type Landed } from "../queue.js";
-import { prefix, reply, retryStrategy, sweepAll } from "./connection.js";
-import { batchArguments, batchesOf, cacheEntry, endingArguments, jobArguments, jobsOf } from "./records.js";
+import { isFinished, type Job, jobPath, type JobRef, pathRange, priorities, type Result } from "../job.js";
+import { type Compute, convoyPrefix, type JobCounts, type JobQueue, type Landed } from "../queue.js";
+import { type Cargo, type Carrier, carriersOf, queueName, type Waiter } from "./cargo.js";
+import { prefix, reply, sweepAll } from "./connection.js";
+import { Consumer } from "./consumer.js";
+import { batchArguments, batchesOf, endingArguments, jobArguments, jobsOf } from "./records.js";
 import { defineQueueScripts, type QueueScripts } from "./scripts.js";
 
-const queueName = "computations";
 const channels = { ended: `${prefix}:ended`, abandoned: `${prefix}:abandoned` };
 
 /** Outcomes are kept in job records, never in BullMQ. An attempt only fails when Redis does, so it is always retried. */
@@ -28,26 +19,12 @@ const defaultJobOptions: JobsOptions = {
   removeOnFail: true,
   attempts: Number.MAX_SAFE_INTEGER,
 };
-const retryMs = 1000;
-
-/** How many workers may die holding one computation before it is blamed. */
-const maxStalls = 3;
-const stalledOut: Outcome = {
-  state: "failed",
-  error: { code: "internal", detail: `More than ${maxStalls} workers died while running this job.` },
-};
 
 /** How many jobs go in one trip to Redis, which serves no one else meanwhile. */
 const tripJobs = 500;
 
 function* trips<T>(all: T[]): Generator<T[]> {
   for (let from = 0; from < all.length; from += tripJobs) yield all.slice(from, from + tripJobs);
-}
-
-/** An unfinished job, and the id of the computation that it waits for. */
-interface Waiter {
-  job: Job;
-  id: string;
 }
 
 export interface Connections {
@@ -58,19 +35,19 @@ export interface Connections {
 
 /** What the queue view reads. */
 export interface Dispatcher {
-  readonly bull: Queue<Computation>;
-  /** The ids of the computations that a project's jobs wait for. */
-  computationsOf(project: string): Promise<Set<string>>;
+  readonly bull: Queue<Cargo>;
+  /** Tells by its id whether one of BullMQ's jobs is a project's. */
+  ownership(project: string): Promise<(id: string) => boolean>;
 }
 
 /** Lua scripts keep the records and say who waits for what. BullMQ only hands each computation to a worker. */
 export class RedisQueue implements JobQueue, Dispatcher {
   readonly endings = new EventEmitter().setMaxListeners(0);
-  readonly bull: Queue<Computation>;
+  readonly bull: Queue<Cargo>;
   readonly #connections: Connections;
   readonly #log: Logger;
   readonly #scripts: QueueScripts;
-  #worker?: Worker<Computation>;
+  #consumer?: Consumer;
 
   constructor(connections: Connections, log: Logger) {
     this.#connections = connections;
@@ -95,7 +72,7 @@ export class RedisQueue implements JobQueue, Dispatcher {
     subscriber.on("ready", () => void subscribe());
     subscriber.on("message", (channel: string, message: string) => {
       if (channel === channels.ended) this.endings.emit(message);
-      else this.#worker?.cancelJob(message);
+      else this.#consumer?.abandon(message);
     });
     await subscribe();
   }
@@ -171,69 +148,50 @@ export class RedisQueue implements JobQueue, Dispatcher {
     return (await this.#waiting()).map(({ job }) => job);
   }
 
-  async computationsOf(project: string): Promise<Set<string>> {
+  async ownership(project: string): Promise<(id: string) => boolean> {
     const ids = await reply(this.#connections.redis.hgetall(`${prefix}:unfinished`));
     const start = jobPath({ project, id: "" });
-    return new Set(Object.entries(ids).flatMap(([path, id]) => (path.startsWith(start) ? id : [])));
+    const computations = new Set(Object.entries(ids).flatMap(([path, id]) => (path.startsWith(start) ? id : [])));
+    return (id) => computations.has(id) || id.startsWith(convoyPrefix(project));
   }
 
   async sweep(before: number): Promise<void> {
     await sweepAll(this.#scripts.sweep, before);
     // A node that failed between the two steps of `add` left a job that no worker knows of.
-    const waiters = await this.#waiting();
+    const carriers = carriersOf(await this.#waiting());
     const known = await reply(this.bull.getJobCountByTypes("waiting", "prioritized", "active", "delayed"));
-    if (known !== new Set(waiters.map(({ id }) => id)).size) {
+    if (known !== carriers.length) {
       // A full Redis refuses this until the rest of the sweep has made room.
-      await this.#dispatch(waiters).catch((err: unknown) =>
+      await this.#dispatch(carriers).catch((err: unknown) =>
         this.#log.warn({ err }, "Could not dispatch stranded jobs"),
       );
     }
   }
 
   work(compute: Compute, concurrency: number, landed?: Landed): void {
-    const process = (job: BullJob<Computation>, _token?: string, signal?: AbortSignal): Promise<void> =>
-      this.#process(job, compute, signal as AbortSignal, landed).catch((err: unknown) => this.#putBack(job.data, err));
-    this.#worker = new Worker(queueName, process, {
-      connection: { url: this.#connections.url, maxRetriesPerRequest: null, retryStrategy },
-      prefix,
-      concurrency,
-      // A dead worker's computation is taken over in about 7 s, where the defaults take a minute.
-      lockDuration: 5000,
-      stalledInterval: 2000,
-      // BullMQ would fail a computation without telling its jobs, so #process counts stalls instead.
-      maxStalledCount: Number.MAX_SAFE_INTEGER,
-      runRetryDelay: 1000,
-    });
-    this.#worker.on("error", ({ message }) => this.#log.debug({ reason: message }, "BullMQ worker error"));
+    this.#consumer = new Consumer(this.#connections.url, this.#scripts, { compute, concurrency, landed }, this.#log);
   }
 
   async close(): Promise<void> {
     const { redis } = this.#connections;
+    const worker = this.#consumer?.bull;
     // Without Redis no outcome can be recorded, and BullMQ's graceful close would wait for it.
-    if (this.#worker && redis.status === "ready") {
-      await Promise.race([this.#worker.pause(), once(redis, "close")]).catch(() => undefined);
+    if (worker && redis.status === "ready") {
+      await Promise.race([worker.pause(), once(redis, "close")]).catch(() => undefined);
     }
-    await this.#worker?.close(true);
+    await worker?.close(true);
     await this.bull.close();
   }
 
   async #insert(jobs: Job[], batch?: Batch): Promise<void> {
     const ids = await this.#scripts.add(...batchArguments(batch, jobs), Date.now(), jobs.flatMap(jobArguments));
     const waiters = jobs.filter((job) => !isFinished(job)).map((job, i) => ({ job, id: ids[i] }));
-    await this.#dispatch(waiters);
+    await this.#dispatch(carriersOf(waiters));
     for (const { job, id } of waiters) if (id !== job.id && job.priority !== "batch") await this.#hasten(id, job);
   }
 
-  /** Gives computations to BullMQ, which ignores an id that it already has. */
-  async #dispatch(waiters: Waiter[]): Promise<void> {
-    for (const trip of trips(waiters)) {
-      const jobs = trip.map(({ job, id }) => ({
-        name: job.task.kind,
-        data: { ...computationOf(job), id },
-        opts: { jobId: id, priority: priorities.indexOf(job.priority) },
-      }));
-      await reply(this.bull.addBulk(jobs));
-    }
+  async #dispatch(carriers: Carrier[]): Promise<void> {
+    for (const trip of trips(carriers)) await reply(this.bull.addBulk(trip));
   }
 
   /** Raises a computation's priority to that of a job that has joined it. */
@@ -250,26 +208,5 @@ export class RedisQueue implements JobQueue, Dispatcher {
       for (const job of jobsOf(await this.#scripts.read(paths))) waiters.push({ job, id: ids[jobPath(job)] });
     }
     return waiters;
-  }
-
-  /** The fault is the store's, so the pause keeps a worker from racing through the whole queue. */
-  async #putBack({ id, requestId }: Computation, err: unknown): Promise<never> {
-    this.#log.warn({ err, reqId: requestId, job: id }, "The job will be tried again");
-    await sleep(retryMs);
-    throw err;
-  }
-
-  async #process(
-    { data, stalledCounter }: BullJob<Computation>,
-    compute: Compute,
-    signal: AbortSignal,
-    landed?: Landed,
-  ): Promise<void> {
-    if ((await this.#scripts.start(data.id, Date.now())) === 0) return;
-    const outcome = stalledCounter > maxStalls ? stalledOut : await compute(data, signal);
-    const now = Date.now();
-    const result = outcome.state === "succeeded" ? outcome.result : undefined;
-    const jobs = await this.#scripts.finish(data.id, ...endingArguments(outcome, now), ...cacheEntry(result), now);
-    landed?.(data, outcome, jobs);
   }
 }

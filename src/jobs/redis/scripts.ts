@@ -84,7 +84,7 @@ const add = `
       redis.call("HSET", P .. "computation:" .. id, "flight", flight)
     else
       id = redis.call("HGET", P .. "flights", flight)
-      if redis.call("HEXISTS", P .. "computation:" .. id, "started") == 1 then begin(path, now) end
+      if redis.call("HEXISTS", P .. "computation:" .. id, "carrier") == 1 then begin(path, now) end
     end
     redis.call("SADD", P .. "waiting:" .. id, path)
     redis.call("HSET", P .. "unfinished", path, id)
@@ -115,12 +115,20 @@ const add = `
   end
   return ids`;
 
+// Several of BullMQ's jobs may carry one computation. The first to start it keeps it, through any retry.
 const start = `
-  local id, now = unpack(ARGV)
-  local paths = redis.call("SMEMBERS", P .. "waiting:" .. id)
-  if #paths > 0 then redis.call("HSET", P .. "computation:" .. id, "started", 1) end
-  for _, path in ipairs(paths) do begin(path, now) end
-  return #paths`;
+  local carrier, now = unpack(ARGV, 1, 2)
+  local started = {}
+  for at = 3, #ARGV do
+    local id = ARGV[at]
+    local paths = redis.call("SMEMBERS", P .. "waiting:" .. id)
+    if #paths > 0 and (redis.call("HGET", P .. "computation:" .. id, "carrier") or carrier) == carrier then
+      redis.call("HSET", P .. "computation:" .. id, "carrier", carrier)
+      for _, path in ipairs(paths) do begin(path, now) end
+      started[#started + 1] = id
+    end
+  end
+  return started`;
 
 const finish = `
   local id, ending, tally, key, result, now = unpack(ARGV)
@@ -140,7 +148,7 @@ const cancel = `
       conclude(ARGV[at], ending, tally, now)
       redis.call("SREM", P .. "waiting:" .. id, ARGV[at])
       if redis.call("EXISTS", P .. "waiting:" .. id) == 0 then
-        if redis.call("HEXISTS", P .. "computation:" .. id, "started") == 1 then redis.call("PUBLISH", P .. "abandoned", id) end
+        if redis.call("HEXISTS", P .. "computation:" .. id, "carrier") == 1 then redis.call("PUBLISH", P .. "abandoned", id) end
         land(id)
         abandoned[#abandoned + 1] = id
       end
@@ -181,8 +189,8 @@ export type JobArguments = [path: string, record: string, flight: string, key: s
 export interface QueueScripts {
   /** Stores jobs. Returns, for each that is queued, the id of the computation that it waits for. */
   add: Script<[...BatchArguments, now: number, jobs: JobArguments[number][]], string[]>;
-  /** Marks a computation's jobs as running. Returns how many there are. */
-  start: Script<[id: string, now: number], number>;
+  /** Marks the jobs of computations as running. Returns those computations that are this carrier's to run. */
+  start: Script<[carrier: string, now: number, ids: string[]], string[]>;
   /** Returns how many jobs it ended. */
   finish: Script<[id: string, ending: string, tally: string, key: string, result: string, now: number], number>;
   cancel: Script<[ending: string, tally: string, now: number, paths: string[]], [jobs: number, abandoned: string[]]>;
