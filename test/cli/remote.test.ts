@@ -172,7 +172,7 @@ it("cancels its batch on Ctrl-C", async () => {
 it("leaves a finished batch on the server when its download fails", async () => {
   const { address, http } = await proxy(async ({ url }, response, forward) => {
     if (!url!.includes("/archive")) return forward();
-    await http.get(url!.replace("/archive", "?wait=30"));
+    await http.get(url!.replace(/\/archive.*/, "?wait=30"));
     response.writeHead(502).end();
   });
   expect(await workspace(many(input)).run(`in -o out --server ${address} --retries 0`)).toMatchObject({ status: 2 });
