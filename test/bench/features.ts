@@ -8,7 +8,7 @@ import { makeTempFolder } from "../support/folders.js";
 import { requireTools } from "../support/install.js";
 import { spirvDis } from "../support/shaders.js";
 import { positiveInteger } from "./arguments.js";
-import { compiledProgram, smallFiles } from "./generated.js";
+import { compiledProgram, linkedPrograms, smallFiles } from "./generated.js";
 import { conditions, measureProcess } from "./measure.js";
 import { ask, medianMs, type Service, shaderopt, wallMs, withService } from "./services.js";
 import { printTable } from "./table.js";
@@ -23,7 +23,7 @@ const { seed, match } = new Command("bench:features")
 const statements = [200, 2000];
 const maxGrowth = 15;
 const options =
-  "preset=speed preset=size preset=none skip=gvn target=amd packing=shift bounds=assume math=relaxed int64=lower strip=debug interface=trim allow=Int8,Int16 detail=full verify=true";
+  "preset=speed preset=size preset=none skip=unroll-loops target=amd packing=shift bounds=assume math=relaxed int64=lower strip=debug interface=trim allow=Int8,Int16 detail=full verify=true";
 
 interface Feature {
   name: string;
@@ -126,7 +126,7 @@ await requireTools(["spirv-tools", "glslang", "dxc", "redis", "gnu-time"]);
 const temp = makeTempFolder();
 process.once("exit", () => rmSync(temp, { recursive: true }));
 const formats = {
-  "SPIR-V": await Promise.all(statements.map((count) => compiledProgram(seed, count, "-spirv -Od"))),
+  "SPIR-V": [1, 10].map((copies) => linkedPrograms(seed, copies)),
   DXIL: await Promise.all(statements.map((count) => compiledProgram(seed, count, "-O3"))),
 };
 console.log(
