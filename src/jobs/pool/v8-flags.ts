@@ -4,4 +4,6 @@ export const engineV8Flags = [
   "--max-semi-space-size=64",
   // With V8's own budget of 920 bytes, compiling the engine takes longer than running it on a thousand modules.
   "--max-inlined-bytecode-size-cumulative=150",
+  // An inlined `map` gives a list of another layout than the built-in one, and all code that meets it is compiled again.
+  "--no-turbo-inline-array-builtins",
 ];
