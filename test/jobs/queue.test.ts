@@ -6,6 +6,8 @@ import type { JobQueue } from "../../src/jobs/queue.js";
 import { eventually, failure, manualWorker, newBatch, newJob, success } from "./fixtures.js";
 import { describeForms, describeRedis, open, withRedis } from "./forms.js";
 
+const bullmqStallCount = "stc";
+
 async function addAll(queue: JobQueue, ...jobs: Job[]) {
   for (const job of jobs) await queue.add(job);
   return jobs;
@@ -335,12 +337,28 @@ describeRedis("the job queue on Redis alone", [], (form) => {
     const environment = await form();
     const { queue } = await open(environment);
     const [job] = await addAll(queue, newJob("a"));
-    const bullmqStallCount = "stc";
     await withRedis(environment.REDIS_URL, (r) => r.hset(`shaderopt:computations:${job.id}`, bullmqStallCount, 4));
     const worker = manualWorker(queue);
     await reaches(queue, job, "failed");
     expect((await read(queue, job))?.error?.detail).toContain("workers died");
     expect(worker.taken).toEqual([]);
+  });
+
+  it("runs a convoy that has lost workers item by item, and blames only the one that they died on", async () => {
+    const environment = await form();
+    const { queue, dispatcher } = await open(environment);
+    const { batch, items } = newBatch(["a", "b", "c", "d"], [0, 0, 0, 0]);
+    await queue.addBatch(batch, items);
+    await queue.cancel([items[0]]);
+    const [{ id }] = await dispatcher!.bull.getJobs();
+    await withRedis(environment.REDIS_URL, (r) => r.hset(`shaderopt:computations:${id}`, bullmqStallCount, 4));
+    const worker = manualWorker(queue);
+    await reaches(queue, items[1], "failed");
+    expect((await read(queue, items[3]))?.state).toBe("queued");
+    for (const item of items.slice(2)) {
+      (await worker.next()).finish(success(item.key));
+      await reaches(queue, item, "succeeded");
+    }
   });
 
   it("leaves no key behind for a job that has expired", async () => {

@@ -53,17 +53,25 @@ export class Consumer {
   }
 
   async #process({ id: carrier, data, stalledCounter }: BullJob<Cargo>): Promise<void> {
-    const computations = computationsIn(data);
+    const { compute } = this.work;
+    if (stalledCounter === 0) return this.#runTogether(carrier!, computationsIn(data), compute);
+    // Once a worker has died they go in turn, so that any later death is on the first that is left.
+    let blame = stalledCounter > maxStalls;
+    for (const computation of computationsIn(data)) {
+      await this.#runTogether(carrier!, [computation], async (...request) => {
+        if (!blame) return compute(...request);
+        blame = false;
+        return stalledOut;
+      });
+    }
+  }
+
+  async #runTogether(carrier: string, computations: Computation[], compute: Compute): Promise<void> {
     const convoy = computations.length > 1 ? computations : undefined;
-    const started = this.scripts.start(
-      carrier!,
-      Date.now(),
-      computations.map(({ id }) => id),
-    );
+    const ids = computations.map(({ id }) => id);
+    const started = this.scripts.start(carrier, Date.now(), ids);
     const runs = computations.map((computation) =>
-      this.#run(computation, started, (signal) =>
-        stalledCounter > maxStalls ? stalledOut : this.work.compute(computation, signal, convoy),
-      ),
+      this.#run(computation, started, (signal) => compute(computation, signal, convoy)),
     );
     const failed = (await Promise.allSettled(runs)).findIndex(({ status }) => status === "rejected");
     if (failed >= 0) await runs[failed].catch((err: unknown) => this.#putBack(computations[failed], err));
@@ -72,7 +80,7 @@ export class Consumer {
   async #run(
     computation: Computation,
     started: Promise<string[]>,
-    compute: (signal: AbortSignal) => Outcome | Promise<Outcome>,
+    compute: (signal: AbortSignal) => Promise<Outcome>,
   ): Promise<void> {
     const { id } = computation;
     // Before the reply, which a cancellation may overtake.
