@@ -361,6 +361,20 @@ describeRedis("the job queue on Redis alone", [], (form) => {
     }
   });
 
+  it("hastens a convoy that is to be tried again, for a job that joins one of its items", async () => {
+    const { queue } = await open(await form());
+    const { batch, items } = newBatch(["a", "b", "c", "d"], [0, 0, 1, 2]);
+    await queue.addBatch(batch, items);
+    const tries: string[] = [];
+    queue.work(async ({ id }) => {
+      if (tries.push(id) === 1) throw new Error("The store is away");
+      if (id === items[2].id) await queue.add(newJob("a", { priority: "interactive" }));
+      return success(id);
+    }, 1);
+    await eventually(() => expect(tries).toHaveLength(5));
+    expect(tries).toEqual([0, 1, 2, 0, 3].map((i) => items[i].id));
+  });
+
   it("leaves no key behind for a job that has expired", async () => {
     const environment = await form();
     const { queue } = await open(environment);

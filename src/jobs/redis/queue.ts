@@ -196,7 +196,9 @@ export class RedisQueue implements JobQueue, Dispatcher {
 
   /** Raises a computation's priority to that of a job that has joined it. */
   async #hasten(id: string, job: Job): Promise<void> {
-    const [shared, priority] = [await reply(this.bull.getJob(id)), priorities.indexOf(job.priority)];
+    // A convoy that has started it keeps it, and may yet go back to the queue.
+    const carrier = await reply(this.#connections.redis.hget(`${prefix}:computation:${id}`, "carrier"));
+    const [shared, priority] = [await reply(this.bull.getJob(carrier ?? id)), priorities.indexOf(job.priority)];
     // It may finish at any moment, and then there is nothing left to raise.
     if (shared && priority < shared.priority) await shared.changePriority({ priority }).catch(() => undefined);
   }
