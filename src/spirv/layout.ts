@@ -8,7 +8,7 @@ import type { Value } from "../ir/value.js";
 import { AddressingModel, Capability, Decoration, Spv, StorageClass } from "./grammar/generated/enums.js";
 import { findDecoration, ungroupedAnnotationsOf } from "./payload.js";
 import type { SpirvTarget } from "./target.js";
-import { isWritableBlock, Views } from "./views.js";
+import { isViewable, Views } from "./views.js";
 
 const LARGEST_ALIGNMENT = 16;
 
@@ -109,7 +109,7 @@ export class SpirvLayout implements MemoryLayout {
   /** An array of words would break a uniform block's layout rules, and a 32-bit index into it might not reach far enough. */
   private mayHaveView(pointer: Value): boolean {
     while (pointer.op === Op.Access) pointer = pointer.args[0];
-    return pointer.op === Op.Global && isWritableBlock(pointer) && this.hasShortRange(pointer);
+    return pointer.op === Op.Global && isViewable(pointer) && this.hasShortRange(pointer);
   }
 
   private extent(type: Type): Extent {

@@ -25,12 +25,16 @@ function blockOf({ type }: Value): Type {
 /** A storage buffer, in either of its two spellings. */
 export function isWritableBlock(variable: Value): boolean {
   const block = blockOf(variable);
-  // A view copies and edits the decorations of both, which a group would share with others.
-  if (block.kind !== Kind.Struct || isInGroup(variable) || isInGroup(block.declaration!)) return false;
+  if (block.kind !== Kind.Struct) return false;
   return (
     variable.type.storage === StorageClass.StorageBuffer ||
     findDecoration(block.declaration!, Decoration.BufferBlock) !== undefined
   );
+}
+
+/** A view copies and edits the decorations of a buffer and its block, which a group would share with others. */
+export function isViewable(variable: Value): boolean {
+  return isWritableBlock(variable) && !isInGroup(variable) && !isInGroup(blockOf(variable).declaration!);
 }
 
 function decorate(value: Value, ...literals: number[]): void {

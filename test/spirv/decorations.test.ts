@@ -1,4 +1,7 @@
 import { expect, it } from "vitest";
+import { formats } from "../../src/engine/formats.js";
+import { Role } from "../../src/ir/execution.js";
+import { Op } from "../../src/ir/op.js";
 import { assemble, compileGlsl, describeWith } from "../support/index.js";
 import { assembled, assemblyOf, compute, occurrences, optimized, WASTEFUL } from "./modules.js";
 
@@ -105,6 +108,14 @@ describeWith(["spirv-tools", "glslang"], "decorations", () => {
     const { text } = optimized(input, { spec: "7:41" });
     expect(text).toMatch(/OpStore \S+ %uint_42/);
     expect(text).not.toMatch(/OpSpecConstant|OpGroupDecorate/);
+  });
+
+  it.each(["%buffer", "%Block"])("verifies a buffer as data that may alias, when %s is in a group", (target) => {
+    const notes = `%group = OpDecorationGroup\nOpGroupDecorate %group ${target}`;
+    const source = formats.spirv(assembled({ notes }));
+    const module = source.read({ strip: "none" });
+    const buffer = module.globals.find(({ op }) => op === Op.Global)!;
+    expect(source.execution(module).homeOf(buffer)).toMatchObject({ role: Role.Data, mayAlias: true });
   });
 
   it("keeps a function and a variable that are exported through a group", () => {
