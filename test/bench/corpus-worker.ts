@@ -97,13 +97,15 @@ const judges: Record<CheckName, (input: Uint8Array, output: Uint8Array, options:
   async run(input, output) {
     const reference = await referenceFor(input);
     if (!reference) return "unjudged";
-    return remembered(["run", ...runner(), String(scribblesBeforeBlame.length), reference, output], () => {
-      const limit = { cpuSeconds: cpuSeconds.output };
-      const actual = runOnLavapipe(output, runFlags, limit);
+    return remembered(["run", ...runner(), scribblesBeforeBlame.join(), reference, output], () => {
+      const rerun = (module: Uint8Array, scribble?: number) =>
+        runOnLavapipe(module, runFlags, { cpuSeconds: cpuSeconds.output, scribble });
+      const actual = rerun(output);
       if (digestOf(actual) === reference) return "passed";
-      const rerun = (scribble?: number) => runOnLavapipe(input, runFlags, { ...limit, scribble });
-      if (scribblesBeforeBlame.some((scribble) => digestOf(rerun(scribble)) !== reference)) return "unjudged";
-      return { what: "leaves other bytes", where: firstDifference(rerun(), actual)! };
+      const alwaysAgrees = (module: Uint8Array) =>
+        scribblesBeforeBlame.every((scribble) => digestOf(rerun(module, scribble)) === reference);
+      if (!alwaysAgrees(input) || alwaysAgrees(output)) return "unjudged";
+      return { what: "leaves other bytes", where: firstDifference(rerun(input), actual)! };
     });
   },
 };
