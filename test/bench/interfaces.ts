@@ -120,16 +120,24 @@ async function oneBatch() {
   printTable(rows);
 }
 
+const idleRequests = 301;
+
 async function latency() {
   const file = nearest(50_000);
   const module = readFileSync(file);
   const peerMs = await medianMs(21, () => execute([pathOf("spirv-opt"), "-O", file, "-o", join(temp, "one.spv")]));
   const rows = [];
   for (const form of forms) {
-    const row = await withService(form, async ({ api }) => {
+    const row = await withService(form, async ({ api, pids }) => {
       const request = () => ask(`${api.url}/v1/optimize?cache=false`, module);
       await medianMs(100, request);
-      const idleMs = await medianMs(101, request);
+      const redisMs = () => (pids.Redis ? cpuMsOf(pids.Redis) : NaN);
+      const redisBefore = redisMs();
+      const idleMs = await medianMs(idleRequests, request);
+      const idle = {
+        "idle, median ms": idleMs.toFixed(1),
+        "Redis's CPU ms": ((redisMs() - redisBefore) / idleRequests).toFixed(2).replace("NaN", "-"),
+      };
       const { id } = JSON.parse(String(await ask(`${api.url}/v1/batches`, formOfAll(spirv))));
       let running = true;
       const ended = ask(`${api.url}/v1/batches/${id}/events`).finally(() => (running = false));
@@ -137,7 +145,7 @@ async function latency() {
       while (running) samples.push(await wallMs(request));
       await ended;
       const [median, p99] = [0.5, 0.99].map((share) => percentile(samples, share).toFixed(0));
-      return { "idle, median ms": idleMs.toFixed(1), "beside a batch, median": median, p99, requests: samples.length };
+      return { ...idle, "beside a batch, median": median, p99, requests: samples.length };
     });
     rows.push({ form, ...row });
   }
