@@ -18,7 +18,7 @@ export interface Upload {
 // Uploads are stored in groups, whose trips to the store overlap.
 const groupItems = 64;
 const groupBytes = 2 ** 21;
-/** About 30 ms of a warm engine, which is the longest that a more urgent job then waits. */
+/** About 30 ms of a warm engine on usual shaders, which a more urgent job may have to wait. */
 const convoyLimit = { items: 32, bytes: 2 ** 18 };
 
 export function tooManyItems(): ServiceError {

@@ -56,7 +56,7 @@ async function timePage(what: string, url: string, content: string) {
 await requireTools(["spirv-tools", "glslang", "dxc", "chromium"]);
 const modules = {
   "SPIR-V": [100_000, 1_000_000].map((bytes) => generate("branches", bytes)),
-  DXIL: [await compiledProgram(1, 780, "-O3"), await compiledProgram(1, 7800, "-O3")],
+  DXIL: [await compiledProgram(1, 780), await compiledProgram(1, 7800)],
 };
 const temp = makeTempFolder();
 process.once("exit", () => rmSync(temp, { recursive: true }));

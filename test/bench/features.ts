@@ -127,7 +127,7 @@ const temp = makeTempFolder();
 process.once("exit", () => rmSync(temp, { recursive: true }));
 const formats = {
   "SPIR-V": [1, 10].map((copies) => linkedPrograms(seed, copies)),
-  DXIL: await Promise.all(statements.map((count) => compiledProgram(seed, count, "-O3"))),
+  DXIL: await Promise.all(statements.map((count) => compiledProgram(seed, count))),
 };
 console.log(
   `${conditions()}\nWall ms for the small input, the large one, and (their ratio). "!" marks one over ${maxGrowth}.\n`,

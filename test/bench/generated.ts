@@ -12,8 +12,8 @@ import { remembered } from "./cache.js";
 import { shapes } from "./shapes.js";
 
 /** A random HLSL program, compiled. DXC is slow on a large one, so its output is kept. */
-export async function compiledProgram(seed: number, statements: number, flags: string) {
-  const shader = { source: generateHlsl(seed, statements, 6), flags: `${flagsFor(6)} ${flags}` };
+export async function compiledProgram(seed: number, statements: number) {
+  const shader = { source: generateHlsl(seed, statements, 6), flags: `${flagsFor(6)} -O3` };
   const text = await remembered([dxcDriver(), shader.source, shader.flags], () =>
     compileHlsl([shader])[0].toString("base64"),
   );

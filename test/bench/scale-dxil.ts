@@ -24,7 +24,7 @@ const flags = new Command("bench:scale:dxil")
   .opts<{ keep?: string; options: Query }>();
 
 async function compiled(count: number) {
-  const module = await compiledProgram(1, count, "-O3");
+  const module = await compiledProgram(1, count);
   if (flags.keep) {
     mkdirSync(join(flags.keep, "dxil"), { recursive: true });
     writeFileSync(join(flags.keep, "dxil", `${count}.dxil`), module);

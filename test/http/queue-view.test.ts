@@ -1,8 +1,7 @@
-import { chromium } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
+import { launch } from "../dashboard/chromium.js";
 import { describeRedis } from "../jobs/forms.js";
 import { loadCase } from "../support/index.js";
-import { pathOf } from "../support/tools.js";
 import { compilers, startApi } from "./service.js";
 import { zipOf } from "./zips.js";
 
@@ -66,7 +65,7 @@ describeRedis("the queue view", [...compilers, "chromium"], (form) => {
 
   it("works in a browser that is given a key, and asks no other host", async () => {
     const { url, ids } = await queueOf("game");
-    const browser = await chromium.launch({ executablePath: pathOf("chromium") });
+    const browser = await launch();
     onTestFinished(() => browser.close());
     const page = await browser.newPage({ httpCredentials: { username: "me", password: keys.game } });
     const complaints: string[] = [];

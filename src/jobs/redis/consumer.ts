@@ -41,7 +41,7 @@ export class Consumer {
       // A dead worker's computation is taken over in about 7 s, where the defaults take a minute.
       lockDuration: 5000,
       stalledInterval: 2000,
-      // BullMQ would fail a computation without telling its jobs, so #run counts stalls instead.
+      // BullMQ would fail a computation without telling its jobs, so #process counts stalls instead.
       maxStalledCount: Number.MAX_SAFE_INTEGER,
       runRetryDelay: 1000,
     });

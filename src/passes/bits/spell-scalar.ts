@@ -57,6 +57,7 @@ function spellGroup(group: readonly Field[], type: Type, planner: Planner): Plan
 
 /** The container's bits moved up by `distance`, or down if it is negative, in an integer of `bits`. */
 function move({ plan }: Container, distance: number, bits: number, planner: Planner): Plan {
+  // Negating 0 would give -0, which V8 boxes.
   const lowered = planner.resize(planner.shift(Op.LShr, plan, [Math.max(0 - distance, 0)]), bits);
   return planner.shift(Op.Shl, lowered, [Math.max(distance, 0)]);
 }
